@@ -1,10 +1,11 @@
 """Read webs from files as people save them. Where a file could mean two things, ask."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from inspect import signature
 from os import PathLike
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
+import networkx as nx
 import pandas as pd
 
 from fwtut._checks import check_choice, listing
@@ -13,19 +14,18 @@ from fwtut.reading.cells import read_sheets
 from fwtut.reading.columns import split_records
 from fwtut.reading.graphs import read_graph
 from fwtut.reading.matrices import read_matrix
+from fwtut.reading.names import only_species
 from fwtut.reading.options import Options
 from fwtut.reading.records import read_records
 from fwtut.reading.species import read_masses, read_traits
+from fwtut.reading.tabulate import tabulate
 from fwtut.web import Web
-
-if TYPE_CHECKING:
-    import networkx as nx
 
 type Table = str | PathLike[str] | pd.DataFrame
 
 
 def read_web(
-    source: "Table | nx.Graph",
+    source: Table | nx.Graph,
     *,
     rows: Literal["consumers", "resources"] | None = None,
     consumer: str | int | None = None,
@@ -105,8 +105,7 @@ def read_web(
     {'flax': {'bee': 2, 'fly': 1}}
     """
     options = Options(**{name: value for name, value in locals().items() if name != "source"})
-    ((_, web),) = _read(source, options, several=False)
-    return web
+    return _read(source, options, several=False)[""]
 
 
 def read_webs(
@@ -138,36 +137,38 @@ def read_webs(
     """
     for name in options:
         check_choice("An option's name", name, list(signature(read_web).parameters)[1:])
-    webs = dict(_read(source, Options(by=by or None, sheet=sheet, **options), several=not by))
+    webs = _read(source, Options(by=by, sheet=sheet, **options), several=not by)
     if "" in webs:
         raise ValueError("Say which column splits the records into webs, such as by='site'.")
     return webs
 
 
-def _read(source: Any, options: Options, *, several: bool) -> Iterator[tuple[str, Web]]:
+def _read(source: Any, options: Options, *, several: bool) -> dict[str, Web]:
     if options.drop_massless and options.mass is None:
         options.refuse("drop_massless", "a web without mass=")
     if options.traits is not None:
-        options.given["traits"] = read_traits(options.traits, options)
-    if hasattr(type(source), "is_multigraph"):  # a NetworkX graph, without importing NetworkX
-        yield "", _make_web("", read_graph(source, options), options)
-        return
-    sheets = read_sheets(source, options)
+        options["traits"] = read_traits(options.traits, options)
+    if isinstance(source, nx.Graph):
+        return {"": _make_web("", read_graph(source, options), options)}
+    sheets, webs = read_sheets(source, options), {}
     if len(sheets) > 1 and not several:
         raise ValueError(f"The file holds {listing(sheets, 20)}. Choose one with sheet=.")
     for sheet, cells in sheets.items():
         name = sheet if several else ""
         try:
-            for group, parts in _read_table(cells, options).items():
-                name = group or name
-                yield name, _make_web(name, parts, options)
+            table = split_records(cells, options)
+            records, read = read_records(*table, options) if table else read_matrix(cells, options)
+            records, by = only_species(records, options), [f"by {spec}" for spec in options.by]
+            for key, group in records.groupby(by) if by else [([name], records)]:
+                name = ", ".join(map(str, key))
+                webs[name] = _make_web(name, tabulate(group, options) | read, options)
         except ValueError as error:
             raise ValueError(f"In {listing([name])}: {error}" if name else error) from None
-
-
-def _read_table(cells: pd.DataFrame, options: Options) -> dict[str, Any]:
-    records = split_records(cells, options)
-    return read_records(*records, options) if records else {"": read_matrix(cells, options)}
+    if (
+        absent := {*options.drop, *options.keep} - options.names_met
+    ):  # a typo would leave a total in
+        raise ValueError(f"drop= or keep= names {listing(absent)}, which the table does not have.")
+    return webs
 
 
 def _make_web(name: str, parts: dict[str, Any], options: Options) -> Web:
@@ -176,12 +177,9 @@ def _make_web(name: str, parts: dict[str, Any], options: Options) -> Web:
         mass = mass[name]
     if mass is not None and "mass" not in parts:
         parts["mass"] = read_masses(mass, options)
-    for role in options.given.keys() & {"visits", "exposure"}:
-        if not isinstance(options.given[role], str):
-            parts[role] = options.given[role]
-        elif role not in parts:
-            raise ValueError(f"{role}= cannot name a column of a graph. Give its values.")
-    parts["kind"] = options.kind or parts.get("kind")
-    web = Web(**parts, traits=options.traits, drop_massless=bool(options.drop_massless))
-    web._origin = origin
+    for option in options.keys() & {"visits", "exposure", "kind", "traits", "drop_massless"}:
+        if option not in options.named_columns("visits exposure"):
+            parts[option] = options[option]
+    web = Web(**parts)
+    web._origin = f"read {origin}"
     return web

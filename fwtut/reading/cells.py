@@ -1,118 +1,113 @@
-"""Turn a file or a DataFrame into a grid of text cells, with no meaning attached yet."""
+"""From bytes to a table: a grid of text cells, with no meaning attached yet."""
 
 import csv
 import gzip
 import io
 import re
 import zipfile
-from functools import partial
-from os import PathLike
 from pathlib import Path
-from typing import IO, Any
-from unicodedata import normalize
+from typing import Any
 
 import chardet
 import clevercsv
 import numpy as np
 import pandas as pd
+from openpyxl.utils import column_index_from_string
 from python_calamine import CalamineError, CalamineWorkbook
 
 from fwtut._checks import MAX_CELLS, check_choice, check_size, listing
-from fwtut.reading.options import OWN_WAY, Options, as_list
+from fwtut.reading.options import OWN_WAY, Options
+from fwtut.reading.values import clean, reach
 
-WORKBOOKS = {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _GRAPHS = {".graphml": "graphml", ".net": "pajek", ".paj": "pajek", ".gml": "gml", ".gexf": "gexf"}
-# Mac Roman is left out: with it, one Windows file in ten with few accents is taken for it.
-_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32", "cp1252", "cp1250"]
-_UNCALCULATED = rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f>[^<]*</f>(<v ?/>|<v></v>|</c>)'
+_USUAL = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+_RARE = ["cp1250", "cp1251", "cp932", "mac-roman"]
+_UNCALCULATED = r'<c r="(\w+)"(?![^>]*t="str")[^>]*><f>[^<]*</f>(<v ?/>|<v></v>|</c>)'
 _MAX_BYTES, _MAX_SHEET_CELLS = 10 * MAX_CELLS, 20_000_000
 
 
 def read_sheets(source: Any, options: Options) -> dict[str, pd.DataFrame]:
     """Return the cells of each wanted sheet of a workbook or file of a zip, or of the one table."""
-    if isinstance(source, pd.DataFrame):
-        options.refuse("sheet sep encoding", "a DataFrame")
-        options.dots_are_decimal = True
-        return {"": _tidy(_from_frame(source, options))}
-    if not isinstance(source, str | PathLike):
-        raise TypeError(f"Expected a path, a DataFrame or a graph, not {type(source).__name__}.")
-    path = Path(source).expanduser()
-    suffix = path.suffix.lower()
-    _check_bytes(path.stat().st_size)
-    if suffix in _GRAPHS:
-        call = f"fw.read_web(networkx.read_{_GRAPHS[suffix]}(path))"
-        raise ValueError(f"Read this file with NetworkX first: {call}.")
     try:
-        if suffix in WORKBOOKS:
-            sheets = _from_workbook(path, options)
-        elif suffix == ".zip":
-            sheets = _from_zip(path, options)
-        else:
-            options.refuse("sheet", "a text file")
-            with (gzip.open if suffix == ".gz" else open)(path, "rb") as file:
-                sheets = {"": _from_text(file, options)}
+        is_frame = isinstance(source, pd.DataFrame)
+        sheets = {"": _from_frame(source, options)} if is_frame else _from_file(source, options)
     except (CalamineError, zipfile.BadZipFile, gzip.BadGzipFile, EOFError) as error:
-        raise ValueError(f"{path.name} is damaged, or not what its ending says: {error}") from None
+        raise ValueError(f"The file is damaged, or not what its ending says: {error}") from None
     filled = {name: cells for name, raw in sheets.items() if not (cells := _tidy(raw)).empty}
     if not filled:
-        raise ValueError(f"{path.name} is empty, or holds no table.")
+        raise ValueError("The source is empty, or holds no table.")
     return filled
 
 
-def reach(cells: pd.DataFrame) -> np.ndarray:
-    """Count each row's cells up to its last filled one."""
-    return cells.shape[1] - (cells.to_numpy() != "")[:, ::-1].argmax(axis=1)
-
-
-def clean(text: object) -> str:
-    """Trim a cell, and give each accented letter its one standard form."""
-    return normalize("NFC", str(text)).replace("\xa0", " ").strip()
-
-
-def _tidy(raw: pd.DataFrame) -> pd.DataFrame:
+def _tidy(raw: Any) -> pd.DataFrame:
     """Clean every cell, and leave out empty rows and columns."""
-    codes, texts = pd.factorize(raw.to_numpy(object).ravel())
-    cleaned, codes = np.array([*map(clean, texts), ""], object), codes.reshape(raw.shape)
+    codes, texts = pd.factorize((grid := np.array(raw, object, ndmin=2)).ravel())
+    cleaned, codes = np.array([*map(clean, texts), ""], object), codes.reshape(grid.shape)
     filled = (cleaned != "")[codes]
     return pd.DataFrame(cleaned[codes[filled.any(axis=1)][:, filled.any(axis=0)]], dtype=object)
 
 
-def _from_frame(frame: pd.DataFrame, options: Options) -> pd.DataFrame:
+def _from_frame(frame: pd.DataFrame, options: Options) -> np.ndarray:
+    options.refuse("sheet sep encoding", "a DataFrame")
+    options.typed = True
     check_size(*frame.shape)
     if frame.columns.nlevels > 1:
         raise ValueError("The columns have several levels. Give each column one name.")
-    if frame.empty:
-        raise ValueError("The table is empty.")
     no_index, no_header = (isinstance(x, pd.RangeIndex) and not x.name for x in frame.axes)
     if options.rows and no_index == no_header:
-        options.given.setdefault("names", "none" if no_header else "both")
+        options.setdefault("names", "none" if no_header else "both")
     if not no_header and isinstance(options.consumer, int):
-        options.given.setdefault("names", "columns")
-    if frame.index.name or frame.index.nlevels > 1 or (options.rows and not no_index):
-        frame = frame.reset_index(allow_duplicates=True)
+        options.setdefault("names", "columns")
+    if any(frame.index.names) or frame.index.nlevels > 1 or (options.rows and not no_index):
+        frame, no_header = frame.reset_index(allow_duplicates=True), False
     cells = frame.astype(str).to_numpy(object, na_value="NA")
-    header = [] if no_header and (no_index or not options.rows) else [list(map(str, frame.columns))]
-    return pd.DataFrame(np.vstack([*header, cells]), dtype=object)
+    return cells if no_header else np.vstack([frame.columns.map(str), cells])
 
 
-def _wanted(names: list[str], options: Options) -> list[str]:
-    wanted = as_list(options.sheet) or names
-    for name in wanted:
-        check_choice("sheet", name, names)
-    return wanted
+def _from_file(source: Any, options: Options) -> dict[str, Any]:
+    path = Path(source).expanduser()
+    _check_bytes(path.stat().st_size)
+    if (suffix := path.suffix.lower()) in _GRAPHS:
+        raise ValueError(f"Use NetworkX first: fw.read_web(networkx.read_{_GRAPHS[suffix]}(path)).")
+    if suffix in WORKBOOKS:
+        return _from_workbook(path, options)
+    if suffix != ".zip":
+        options.refuse("sheet", "a text file")
+        return {"": _from_text((gzip.open if suffix == ".gz" else open)(path, "rb"), options)}
+    with zipfile.ZipFile(path) as archive:
+        tables = {  # Web of Life adds its references, and macOS hidden files
+            name[:-4]: name
+            for name in archive.namelist()
+            if re.fullmatch(r"(?i)(.*/)?(?!\.|readme\.|references\.)[^/]*\.(csv|tsv|txt)", name)
+        }
+        return {k: _from_text(archive.open(tables[k]), options) for k in _wanted(tables, options)}
 
 
-def _from_workbook(path: Path, options: Options) -> dict[str, pd.DataFrame]:
+def _wanted(sheets: Any, options: Options) -> list[str]:
+    for name in options.sheet:
+        check_choice("sheet", name, list(sheets))
+    return options.sheet or list(sheets)
+
+
+def _check_bytes(size: int) -> None:
+    if size > _MAX_BYTES:
+        raise ValueError(f"The file, once unpacked, is past the limit of {_MAX_BYTES:,} bytes.")
+
+
+def _from_workbook(path: Path, options: Options) -> dict[str, list[list[str]]]:
     options.refuse("sep encoding", "a workbook")
-    options.dots_are_decimal = True
+    options.typed = True
     if path.suffix.lower() in {".xlsx", ".xlsm"}:
-        _inspect_sheets(path)
+        with zipfile.ZipFile(path) as archive:
+            for name in filter(re.compile(r"xl/worksheets/.*\.xml$").match, archive.namelist()):
+                _check_bytes(archive.getinfo(name).file_size)
+                _inspect_sheet(archive.read(name).decode("latin-1"))
     book, sheets = CalamineWorkbook.from_path(path), {}
     for name in _wanted(book.sheet_names, options):
         sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         check_size(sheet.height, sheet.width)
-        rows = [list(map(_as_text, row)) for row in sheet.to_python(preserve_errors=True)]
-        sheets[name] = pd.DataFrame(rows, dtype=object)
+        sheets[name] = [list(map(_as_text, row)) for row in sheet.to_python(preserve_errors=True)]
     return sheets
 
 
@@ -122,100 +117,60 @@ def _as_text(cell: object) -> str:
     return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
 
 
-def _inspect_sheets(path: Path) -> None:
+def _inspect_sheet(xml: str) -> None:
     """Look for what loading would hide or choke on, since it fills in every cell up to the last."""
-    with zipfile.ZipFile(path) as archive:
-        for member in archive.infolist():
-            if not re.fullmatch(r"xl/worksheets/.*\.xml", member.filename):
-                continue
-            _check_bytes(member.file_size)
-            places = re.findall(rb'<c r="([A-Z]+)(\d+)"[^>/]*><[^/]', xml := archive.read(member))
-            column = max({c.decode() for c, _ in places}, key=lambda c: (len(c), c), default="")
-            width = sum((ord(c) - 64) * 26**k for k, c in enumerate(reversed(column)))
-            if places and width * int(places[-1][1]) > _MAX_SHEET_CELLS:
-                raise ValueError(
-                    f"A sheet of {path.name} reaches to column {column} and row "
-                    f"{int(places[-1][1])}, past the limit of {_MAX_SHEET_CELLS:,} cells. Is "
-                    "there a stray cell far from the table? Ctrl+End finds it."
-                )
-            if cell := re.search(_UNCALCULATED, xml):
-                raise ValueError(
-                    f"The formula in cell {cell[1].decode()} of {path.name} was never calculated. "
-                    "Open the file in a spreadsheet, and save it."
-                )
+    places = re.findall(r'<c r="([A-Z]+)(\d+)"[^>/]*><[^/]', xml) or [("A", "1")]
+    width, height = max(column_index_from_string(c) for c, _ in places), int(places[-1][1])
+    if width * height > _MAX_SHEET_CELLS:
+        raise ValueError(
+            f"A sheet reaches to column {width} and row {height}, past the limit of "
+            f"{_MAX_SHEET_CELLS:,} cells. Is there a stray cell far away? Ctrl+End finds it."
+        )
+    if cell := re.search(_UNCALCULATED, xml):
+        raise ValueError(f"The formula in {cell[1]} was never calculated. Open and save the file.")
 
 
-def _from_zip(path: Path, options: Options) -> dict[str, pd.DataFrame]:
-    with zipfile.ZipFile(path) as archive:
-        members = {
-            name.with_suffix("").as_posix(): member
-            for member in archive.infolist()
-            if (name := Path(member.filename)).suffix.lower() in {".csv", ".tsv", ".txt"}
-            and name.stem.lower() not in {"references", "readme"}  # as Web of Life adds them
-            and not name.name.startswith(".")
-        }
-        wanted = _wanted(list(members), options)
-        return {name: _from_text(archive.open(members[name]), options) for name in wanted}
-
-
-def _from_text(file: IO[bytes] | gzip.GzipFile, options: Options) -> pd.DataFrame:
-    data = file.read(_MAX_BYTES + 1)
-    _check_bytes(len(data))
-    detect = partial(chardet.detect, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
-    encoding = options.encoding or detect(data)["encoding"]
-    try:
-        text = data.decode(encoding) if encoding else None
-    except (LookupError, UnicodeDecodeError) as error:
-        raise ValueError(f"Could not decode the file; check encoding=. {error}") from None
-    if text is None or "\0" in text:
+def _from_text(file: Any, options: Options) -> Any:
+    with file:
+        _check_bytes(len(data := file.read(_MAX_BYTES + 1)))
+    text = re.sub("\r\n?", "\n", _decode(data, options.encoding).removeprefix("\ufeff"))
+    if "\0" in text:
         raise ValueError(f"This holds binary data, and is not text, a workbook or a zip. {OWN_WAY}")
-    text = re.sub("\r\n?", "\n", text.removeprefix("\ufeff"))
-    lines = text.split("\n")
-    if not text.strip():
-        return pd.DataFrame()
-    sep = options.sep or _separator(lines)
+    if not (lines := list(filter(str.strip, text.split("\n")))):
+        return []
+    sample = "\n".join(line[:1000] for line in lines[:30])
+    sep = options.sep or getattr(clevercsv.Sniffer().sniff(sample, "\t,;| "), "delimiter", "")
+    if not sep:
+        raise ValueError("Could not tell what separates the columns. Say so with sep=.")
     width = max(len(line.split()) if sep == " " else line.count(sep) + 1 for line in lines)
     check_size(len(lines), width)
+    # Databases write quotes into tab-separated text as they are, unpaired ones too.
+    rules: Any = {"quoting": csv.QUOTE_NONE} if sep == "\t" else {"skipinitialspace": True}
+    rules |= {"sep": r"\s+" if sep == " " else sep, "names": range(width), "na_filter": False}
     try:
-        cells = pd.read_csv(
-            io.StringIO(text),
-            sep=r"\s+" if sep == " " else sep,
-            names=range(width),
-            dtype=object,
-            na_filter=False,
-            skipinitialspace=sep != "\t",
-            # Databases write quotes into tab-separated text as they are, unpaired ones too.
-            quoting=csv.QUOTE_NONE if sep == "\t" else csv.QUOTE_MINIMAL,
-        )
+        cells = pd.read_csv(io.StringIO(text), dtype=object, **rules)
     except pd.errors.ParserError as error:
-        raise ValueError(f"Could not split the file at {sep!r}; try sep=. {error}") from None
+        raise ValueError(f"Could not split at {sep!r}. Check quotes, or sep=. {error}") from None
     if sep == "\t" and '"' in text:
         return cells.replace(r'^\s*"(.*)"\s*$', r"\1", regex=True).replace('""', '"', regex=True)
-    if len(cells) < len(lines) - lines.count(""):
-        _refuse_open_quotes(cells, sep)
+    if len(cells) < len(lines):  # a quoted cell may hold several lines, but not whole records
+        in_a_record = max(reach(cells[-1:])[0] - 1, 1)
+        for cell in pd.unique(cells.to_numpy().ravel()):
+            if any(line.count(sep) >= in_a_record for line in cell.split("\n")[1:]):
+                raise ValueError(f"The quote before {cell[:40]!r} is not closed. Remove it.")
     return cells
 
 
-def _separator(lines: list[str]) -> str:
-    # Titles are at the top and could mislead, so judge from further down.
-    sample = [line[:1000] for line in lines[:200] if line.strip()][-25:]
-    tabbed = 2 * sum("\t" in line.strip(" ") for line in sample) > len(sample)
-    dialect = clevercsv.Sniffer().sniff("\n".join(sample), delimiters="\t" if tabbed else ",;| ")
-    if dialect is None or not dialect.delimiter:
-        raise ValueError("Could not tell what separates the columns. Say so with sep=.")
-    return dialect.delimiter
-
-
-def _refuse_open_quotes(cells: pd.DataFrame, sep: str) -> None:
-    in_a_record = max(reach(cells[-1:])[0] - 1, 1)
-    for cell in pd.unique(cells.to_numpy().ravel()):
-        if any(line.count(sep) >= in_a_record for line in cell.split("\n")[1:]):
-            raise ValueError(
-                f"The quote before {listing([cell[:40]])} is not closed, and swallows the lines "
-                "that follow. Remove it, or close it."
-            )
-
-
-def _check_bytes(size: int) -> None:
-    if size > _MAX_BYTES:
-        raise ValueError(f"The file is past the limit of {_MAX_BYTES:,} bytes.")
+def _decode(data: bytes, given: str | None) -> str:
+    rules: Any = {"include_encodings": _USUAL + _RARE, "compat_names": False}
+    found = chardet.detect_all(data, ignore_threshold=True, max_bytes=len(data) + 1, **rules)
+    # A few accents prove little. The usual encodings get the benefit of the doubt, and no other is
+    # taken unasked while one of them is possible.
+    usual = [x["encoding"] for x in found if x["encoding"] in _USUAL][:1]
+    likely = [x["encoding"] for x in found if x["confidence"] >= 0.85 * found[0]["confidence"]]
+    if not given and not set(usual) & set(likely) and len(likely + usual) > 1:
+        raise ValueError(f"The text could be in {listing(likely + usual)}. Choose with encoding=.")
+    try:
+        return data.decode(given or (usual + likely)[0] or "utf-8")
+    except (LookupError, UnicodeDecodeError) as error:
+        raise ValueError(f"Could not read this as text; check encoding=. {error}") from None

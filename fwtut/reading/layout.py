@@ -1,144 +1,130 @@
-"""Find the matrix in a grid of cells: its header, and the names of its rows."""
+"""Find the matrix in a table: its header, and the names of its rows."""
 
 import re
 from itertools import takewhile
+from typing import Any
 
 import pandas as pd
 
 from fwtut._checks import listing
-from fwtut.reading.cells import reach
-from fwtut.reading.columns import SPECIES, USUAL, advice, find_column
-from fwtut.reading.names import with_genus, words
+from fwtut._matching import SIDES
+from fwtut.reading.columns import AS_RECORDS, SPECIES, candidates, find_column
+from fwtut.reading.names import with_genus
 from fwtut.reading.options import OWN_WAY, Options
-from fwtut.reading.values import NA, NUMBER, is_text, matches
+from fwtut.reading.values import NA, NUMBER, is_text, matches, reach, words
 
-type Header = list[str] | None
-
-_CORNER = re.compile(f"|id|no|species|sp|taxon|group( name)?|name|code|x|{SPECIES}( {SPECIES})?")
-_RANK = re.compile("gen(us)?|fam(ily)?|ord(er)?")
-_ENDS = [{"from", "to"}, {"source", "target"}]
+_CORNER = f"|id|no|species|sp|taxon|group( name)?|name|code|x|{SPECIES}( {SPECIES})?"
 _ASK_NAMES = "Say which sides have names, with names='both', 'rows', 'columns' or 'none'."
 
 
-def split_header(cells: pd.DataFrame, options: Options) -> tuple[Header, pd.DataFrame]:
-    """Skip titles, and return the header (if any) and the rows below it."""
-    first, ends = _first_line_of_numbers(cells.iloc[:50], options), reach(cells.iloc[:50])
-    width, filled = reach(cells.iloc[first:]).max(), (cells.iloc[:50] != "").sum(axis=1)
-    wide = [i for i in range(first) if ends[i] >= max(width - 1, min(width, 2))]
-    if options.names in {"rows", "none"}:
-        at = None
-    elif _starts_with_ids(cells.iloc[first:, :width], bool(wide), options):
-        at = first
-    else:
-        at = max(wide, default=None)
-    if at is None:
-        return None, cells.iloc[first:, :width]
-    if at - 1 in wide and ends[at - 1] == ends[at] and filled[at - 1] >= max(2, filled[at] - 1):
-        raise ValueError(f"The matrix seems to have several header rows. {OWN_WAY}")
-    header = list(cells.iloc[at, : ends[at]])
-    if len(header) == width - 1 and not _CORNER.fullmatch(words(header[0])):
-        header.insert(0, "")  # R's write.table leaves out the corner
-    width = max(width, len(header))
-    return header + [""] * (width - len(header)), cells.iloc[at + 1 :, :width]
-
-
-def name_sides(header: Header, body: pd.DataFrame, options: Options) -> tuple[pd.DataFrame, bool]:
-    """Move the names into the index and the columns, and say whether rows are individuals."""
+def find_matrix(cells: pd.DataFrame, options: Options) -> tuple[pd.DataFrame, bool]:
+    """Return the matrix with its names, and whether its rows may be a species' individuals."""
+    header, body = _split_header(cells, options)
     n_labels = _count_label_columns(header, body, options)
-    labels, values = body.iloc[:, :n_labels], body.iloc[:, n_labels:]
-    _refuse_edge_lists(header, labels, values, options)
-    headings, by_individual = (header or [""] * n_labels)[:n_labels], False
-    index = pd.Index(pd.RangeIndex(len(body)))
-    columns = pd.RangeIndex(values.shape[1]) if header is None else pd.Index(header[n_labels:])
+    labels, values, headings = body.iloc[:, :n_labels], body.iloc[:, n_labels:], header[:n_labels]
+    _refuse_lists_of_links(header, n_labels, body, options)
+    if options.rows is None:
+        raise ValueError(
+            f"A matrix does not say which side eats. Its rows begin {listing(body[0], 3)}. Pass "
+            f"rows='consumers' or rows='resources'. {AS_RECORDS}"
+        )
+    rows, individuals = pd.Index(pd.RangeIndex(len(body))), False
+    columns = pd.Index(header[n_labels:] if any(header) else pd.RangeIndex(values.shape[1]))
     if n_labels:
-        chosen, by_individual = _choose_label(headings, labels, options)
-        index = pd.Index(with_genus(headings, labels, chosen)).rename(None)
-        columns = _named_as_rows(columns, index, headings, labels, options)
-    values = values.set_axis(index).set_axis(columns, axis=1)
-    values = values.loc[:, (values != "").any(axis=0).to_numpy() | (columns != "")]
-    if "" in values.index or "" in values.columns:
-        raise ValueError(f"A row or a column of the matrix has no name. Is it a total? {OWN_WAY}")
-    return values, by_individual and index.has_duplicates
+        chosen, individuals = _choose_label(headings, labels, options)
+        rows = pd.Index(list(with_genus(headings, labels, chosen)))
+    if n_labels and any(header) and options.kind != "bipartite":
+        columns = _named_as_rows(columns, rows, headings, labels, options)
+    options.names_met.update(headings)
+    return values.set_axis(rows).set_axis(columns, axis=1), individuals and rows.has_duplicates
 
 
-def _first_line_of_numbers(top: pd.DataFrame, options: Options) -> int:
-    text, ends = is_text(top), reach(top)
-    n_numbers, n_texts = matches(top, NUMBER).sum(axis=1), text[:, 1:].sum(axis=1)
-    ends_in_a_number = ~text[range(len(top)), ends - 1] & (n_numbers > 0)
-    is_data = (n_numbers > n_texts) | (ends_in_a_number & (4 * n_numbers >= n_texts))
+def _split_header(cells: pd.DataFrame, options: Options) -> tuple[list[str], pd.DataFrame]:
+    """Skip titles, and return the header (blank if there is none) and the rows below it."""
+    top = cells.iloc[:50]
+    text, ends, n_numbers = is_text(top), reach(top), matches(top, NUMBER).sum(axis=1)
+    n_texts, ends_in_text = text[:, 1:].sum(axis=1), text[range(len(top)), ends - 1]
+    is_data = (n_numbers > n_texts) | (~ends_in_text & (4 * n_numbers >= n_texts.clip(1)))
     is_data |= matches(top, NA).any(axis=1) & (n_texts == 0)
     widest = int((ends >= ends.max() - 1).argmax())
     is_data[:widest] &= is_data[widest]  # a short line such as "Year, 2019" above a header
-    if is_data.any():
-        return int(is_data.argmax())
-    if min(top.shape) > 1 and options.rows is None:
-        raise ValueError(f"Found no matrix of numbers. {advice(top.iloc[0])}")
-    raise ValueError(
-        "Found no matrix of numbers. Links must be numbers, not marks such as 'x'. If the "
-        f"columns were not split, pass sep=. {OWN_WAY}"
-    )
+    if not is_data.any():
+        raise ValueError(
+            f"Found no matrix of numbers below {listing(top.iloc[widest])}. Links must be numbers, "
+            f"not marks such as 'x'. If the columns were not split, pass sep=. {AS_RECORDS}"
+        )
+    first = int(is_data.argmax())
+    width, filled = reach(cells.iloc[first:]).max(), (top != "").sum(axis=1)
+    above = [i for i in range(first) if ends[i] >= max(width - 1, min(width, 2))]
+    if options.names in {"rows", "none"}:
+        above = []
+    elif _starts_with_ids(cells.iloc[first:, :width], bool(above), options):
+        above.append(first)
+    if not above:
+        return [""] * width, cells.iloc[first:, :width]
+    at = above[-1]
+    if at - 1 in above and ends[at - 1] == ends[at] and filled[at - 1] >= max(2, filled[at] - 1):
+        raise ValueError(f"The matrix seems to have several header rows. {OWN_WAY}")
+    header = list(cells.iloc[at, : ends[at]])
+    if len(header) == width - 1 and not re.fullmatch(_CORNER, words(header[0])):
+        header.insert(0, "")  # R's write.table leaves out the corner
+    header += [""] * (width - len(header))
+    return header, cells.iloc[at + 1 :, : len(header)]
 
 
 def _starts_with_ids(body: pd.DataFrame, has_line_above: bool, options: Options) -> bool:
     """Decide whether a first row of numbers is a header."""
-    line, below = body.iloc[0], body.iloc[1:, 0]
-    corner = list(takewhile(lambda cell: not cell.isdigit(), line))
-    ids = line[max(len(corner), 1) :]
-    could_be = _could_be_ids(ids[ids != ""]) and not (ids.iloc[:-1] == "").any()
-    headed = bool(corner) and all(_CORNER.fullmatch(words(cell)) for cell in corner)
-    if could_be and headed and (any(corner) or below.ne("").all()):
+    line, corner = body.iloc[0], list(takewhile(lambda cell: not cell.isdigit(), body.iloc[0]))
+    ids = line[max(len(corner), 1) : reach(body[:1])[0]]
+    headed = all(re.fullmatch(_CORNER, words(cell)) for cell in corner)
+    if _are_ids(ids) and corner and headed and (any(corner) or body[0][1:].ne("").all()):
         return not has_line_above or len(corner) > 1
     if has_line_above or options.names:
         return not has_line_above
-    if could_be and len(ids) > 2 and (is_text(body[[0, 1]]).any() or _could_be_ids(below)):
+    if _are_ids(ids) and len(ids) > 2 and (is_text(body[[0, 1]]).any() or _are_ids(body[0][1:])):
         raise ValueError(f"The first row, {listing(line)}, could be ids or counts. {_ASK_NAMES}")
     return False
 
 
-def _could_be_ids(cells: pd.Series) -> bool:
+def _are_ids(cells: pd.Series) -> bool:
     return len(cells) > 1 and cells.is_unique and bool(matches(cells, r"\d+").all())
 
 
-def _count_label_columns(header: Header, body: pd.DataFrame, options: Options) -> int:
+def _count_label_columns(header: list[str], body: pd.DataFrame, options: Options) -> int:
     if options.names in {"columns", "none"}:
         return 0
     is_label = is_text(body.iloc[:, :12]).mean(axis=0) > 0.5
-    for k, heading in enumerate((header or [])[: int(is_label.argmax()) or 1]):
-        is_label[k] |= bool(_CORNER.fullmatch(words(heading)))
+    for k, heading in enumerate(header[: int(is_label.argmax()) or 1] if any(header) else []):
+        is_label[k] |= bool(re.fullmatch(_CORNER, words(heading)))
     is_label[0] |= options.names is not None
-    if not is_label[0] and header and len(body) > 2 and _could_be_ids(body[0]):
+    if not is_label[0] and any(header) and len(body) > 2 and _are_ids(body[0]):
         if not is_label[1:2].any():
             raise ValueError(f"The column {header[0]!r} could be ids or counts. {_ASK_NAMES}")
         is_label[0] = True
     return len(list(takewhile(bool, is_label)))
 
 
-def _refuse_edge_lists(
-    header: Header, labels: pd.DataFrame, values: pd.DataFrame, options: Options
-) -> None:
-    two = values.iloc[:, :2]
-    numbered = matches(two, r"\d+").all() and not matches(two, "0|1").all()
-    narrow = labels.empty and values.shape[1] in (2, 3)
-    headings = set(map(words, header or []))
-    could_be = (narrow and numbered) or any(ends <= headings for ends in _ENDS)
-    if (could_be and not options.names) or (labels.shape[1] > 1 and values.shape[1] == 1):
-        line = pd.Series(header or [*labels.iloc[0], *values.iloc[0]])
+def _refuse_lists_of_links(header: list[str], n_labels: int, body: Any, options: Options) -> None:
+    n_values, ends = body.shape[1] - n_labels, body.iloc[:, :2]
+    numbered = n_values in (2, 3) and matches(ends, r"\d+").all() and not matches(ends, "0|1").all()
+    headed = any(x <= {*map(words, header)} for x in [{"from", "to"}, {"source", "target"}])
+    could_be = ((numbered and not n_labels) or headed) and not options.names
+    has_sides = all(candidates(header[:n_labels], side) for side in SIDES)
+    if could_be or has_sides or (n_labels > 1 and n_values == 1):
         raise ValueError(
-            f"This could be a list of links. If it is a matrix: {_ASK_NAMES} If not, leave out "
-            f"rows=. {advice(line)}"
+            f"{listing(header if any(header) else body.iloc[0], 12)} could begin a list of links, "
+            f"where rows= does not apply. {AS_RECORDS} If it is a matrix: {_ASK_NAMES}"
         )
 
 
 def _choose_label(headings: list[str], labels: pd.DataFrame, options: Options) -> tuple[int, bool]:
     """Return the label column that names the species, and whether it may repeat a name."""
-    side = options.rows[:-1]
-    if side in options.given or sum(bool(USUAL[side].fullmatch(words(h))) for h in headings) == 1:
-        return find_column(headings, side, options.given.get(side)), True
+    if (side := options.rows[:-1]) in options or len(candidates(headings, side)) == 1:
+        return find_column(headings, side, options.get(side)), True
     if genus := [k for k, name in enumerate(headings[:-1]) if "genus" in words(name)]:
         return genus[0] + 1, False  # the epithet follows, and is completed from it
-    distinct = labels.mask(labels == "").nunique().to_numpy()
-    wordy = is_text(labels).any(axis=0)
-    has_ranks = any(_RANK.fullmatch(words(name)) for name in headings)
+    distinct, wordy = labels.mask(labels == "").nunique().to_numpy(), is_text(labels).any(axis=0)
+    has_ranks = any(re.fullmatch("gen|fam(ily)?|ord(er)?", words(name)) for name in headings)
     if (distinct[wordy] < distinct.max()).any() and not has_ranks:
         raise ValueError(f"Which of {listing(headings)} names the species? Choose with {side}=.")
     return max(range(len(headings)), key=lambda k: (distinct[k], wordy[k], k)), False
@@ -148,11 +134,8 @@ def _named_as_rows(
     columns: pd.Index, rows: pd.Index, headings: list[str], labels: pd.DataFrame, options: Options
 ) -> pd.Index:
     """Name columns that are headed by the rows' numbers, as in Ecopath, or by R's X1 and V1."""
-    numbers = columns.astype(str).str.replace(r"^[XV](?=\d+$)", "", regex=True)
-    corner = words(" ".join(headings))
-    is_food_web = options.kind == "food_web" or ("prey" in corner and "predator" in corner)
-    if options.kind == "bipartite" or columns.dtype.kind == "i":
-        return columns
+    numbers = columns.str.replace(r"^[XV](?=\d+$)", "", regex=True)
+    is_food_web = options.kind == "food_web" or {"prey", "predator"} <= {*words(headings).split()}
     ways = [ids.str.replace(r"^(\d+) .*", r"\1", regex=True) for _, ids in labels.items()]
     ways += [pd.Series(range(1, len(rows) + 1)).astype(str)] if is_food_web else []
     for ids in ways:

@@ -3,76 +3,66 @@
 import re
 import warnings
 from collections import defaultdict
-from collections.abc import Iterable
 
 import pandas as pd
 
 from fwtut._checks import listing
+from fwtut._matching import SIDES
 from fwtut.reading.options import Options
-from fwtut.reading.values import matches
+from fwtut.reading.values import NA, matches, words
 
 # Totals, and the lines that Web of Life and Ecopath add to their matrices.
-_NOT_SPECIES = re.compile(
+NOT_SPECIES = (
     r"((grand|row|col|column|sub) ?)?(totals?|sums?)( of .*)?|(.* )?(totals?|abundances?)( .*)?"
     r"|frequency( of .*)?|(num|no|numbers?) (of )?(flowers|hosts).*|hosts sampled"
     r"|notes?|remarks?|comments?|blank|empty|1 sum"
 )
-_GENUS = {"genus", "gen"}
 _SIGNS = str.maketrans({"♀": " f", "♂": " m", "\N{MULTIPLICATION SIGN}": "x"})
 
 
-def words(name: object) -> str:
-    """Reduce a name to lower-case words, to compare it with the usual ones."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name))
-    return " ".join(re.findall(r"[^\W_]+", spaced.casefold()))
-
-
-def squeezed(name: object) -> str:
-    """Run a name's words together, so that "eaten by" and "eatenBy" agree."""
-    return words(name).replace(" ", "")
-
-
-def not_species(names: pd.Index, options: Options) -> list[str]:
-    """List the names to leave out, and tell the user of those that they did not ask for."""
-    asked = [name for name in names if name in options.drop]
-    settled = {*options.drop, *options.keep}
-    in_ecopath = ["Import"] if "(1 - Sum)" in names else []
-    found = [x for x in names if x not in settled and (is_total(x) or x in in_ecopath)]
-    report_left_out(found)
-    return asked + found
-
-
-def report_left_out(names: list[str]) -> None:
-    """Say what was not taken for a species."""
-    if names:
-        message = f"Left out {listing(names)}, as not species. If that is wrong, use keep=."
+def leave_out(names: pd.Index, options: Options, suspect: object = False) -> pd.Index:
+    """Return the names to leave out, and tell the user of those that they did not ask for."""
+    options.names_met.update(names)
+    found = matches(names.map(words), NOT_SPECIES) | suspect
+    if len(unasked := names[found & ~names.isin(options.drop + options.keep)]):
+        message = f"Left out {listing(unasked)}, as not species. If that is wrong, use keep=."
         warnings.warn(message, stacklevel=2)
+    return unasked.append(names[names.isin(options.drop)])
 
 
-def is_total(name: str) -> bool:
-    """Recognise the usual names for what is not a species."""
-    return bool(_NOT_SPECIES.fullmatch(words(name)))
+def only_species(records: pd.DataFrame, options: Options) -> pd.DataFrame:
+    """Blank what is not a species. Its record stays: it may be a visit that saw nothing."""
+    codes, found = zip(*(pd.factorize(records[side]) for side in SIDES), strict=True)
+    dropped = [side.isin(leave_out(side, options)) for side in found]
+    nameless = [matches(side, NA + "|") & ~side.isin(options.keep) for side in found]
+    lost = (nameless[0][codes[0]] | nameless[1][codes[1]]) & (records["count"] != 0)
+    if (lost := lost & ~dropped[0][codes[0]] & ~dropped[1][codes[1]]).any():
+        blanks = sorted({*found[0][nameless[0]], *found[1][nameless[1]]})
+        raise ValueError(
+            f"The pair {listing(records[lost][SIDES].iloc[0])} lacks a name. If a blank means 'as "
+            f"above', fill it in. If it is a total, or nothing was identified, pass drop={blanks}."
+        )
+    kept = [side[~a & ~b] for side, a, b in zip(found, dropped, nameless, strict=True)]
+    spelling = _respell([[x for x in side if isinstance(x, str)] for side in kept], options.similar)
+    for side, code, names, species in zip(SIDES, codes, found, kept, strict=True):
+        new = pd.Categorical([spelling.get(x, x) if x in species else None for x in names])
+        records[side] = new[code]
+    return records
 
 
-def check_dropped(present: Iterable[str], options: Options) -> None:
-    """Refuse to drop what is not there, since a typo would leave a total in."""
-    if absent := set(options.drop) - set(present):
-        raise ValueError(f"drop= names {listing(sorted(absent))}, which the table does not have.")
-
-
-def respell(consumers: pd.Index, resources: pd.Index, similar: str | None) -> dict[str, str]:
+def _respell(sides: list[list[str]], similar: str | None) -> dict[str, str]:
     """Map each name to the one to use, given what to do where only their spelling differs."""
-    sides, spellings = (set(consumers), set(resources)), defaultdict(list)
+    spellings = defaultdict(list)
     chosen: dict[str, str] = {}
-    for name in (everyone := dict.fromkeys([*consumers, *resources])):
+    for name in (everyone := dict.fromkeys(sides[0] + sides[1])):
         # R writes dots for punctuation, X before a leading digit, and .1 after a repeated name.
         first = re.sub(r"(?<!sp)\.\d+$", "", name)
         plain = re.sub(r"^X(?=\d)", "", first if first in everyone else name).translate(_SIGNS)
         spellings[re.sub(r"(?<!\d) | (?!\d)", "", words(plain))].append(name)
     for group in spellings.values():
         # Rows A, B and columns a, b are a common way to label two sides.
-        alike = len(group[0]) > 2 or any(len(side.intersection(group)) > 1 for side in sides)
-        if similar is None and len(group) > 1 and alike:
+        alike = len(group) > 1 and (len(group[0]) > 2 or any({*group} <= {*s} for s in sides))
+        if alike and similar is None:
             raise ValueError(
                 f"The names {listing(group)} differ only in letter case, spacing or punctuation. "
                 "Pass similar='merge' if they are one species, or similar='keep' if they are not."
@@ -84,10 +74,10 @@ def respell(consumers: pd.Index, resources: pd.Index, similar: str | None) -> di
 
 def with_genus(header: list[str], body: pd.DataFrame, column: int) -> pd.Series:
     """Complete bare epithets, which genera may share, from the genus column of the same side."""
-    names, parts = body[column], [set(words(name).split()) for name in header]
-    genera = {k: part - _GENUS for k, part in enumerate(parts) if part & _GENUS and k != column}
-    side = parts[column] - {"species", "sp", "epithet", "specific", "name"}
-    own = [k for k, rest in genera.items() if rest - {"name"} == side]
+    names, parts = body[column], [set(words(name).split()) - {"name"} for name in header]
+    genera = {k: x - {"genus", "gen"} for k, x in enumerate(parts) if x & {"genus", "gen"}}
+    side = parts[column] - {"species", "sp", "epithet", "specific"}
+    own = [k for k, rest in genera.items() if rest == side]
     own = own or [k for k, rest in genera.items() if k == column - 1 and not rest]
     if len(own) != 1:
         return names

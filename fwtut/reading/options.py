@@ -1,11 +1,16 @@
 """What the readers are told."""
 
-from collections.abc import Sequence
 from typing import Any
+
+import numpy as np
+import pandas as pd
 
 from fwtut._checks import check_choice
 
+type Read = tuple[pd.DataFrame, dict[str, Any]]  # records, and more arguments for their `Web`
+
 OWN_WAY = "If the layout is unusual, tidy it with pandas and pass the DataFrame."
+_LISTS = {"drop", "keep", "visit", "by", "sheet"}
 _CHOICES = {
     "rows": ["consumers", "resources"],
     "visited": ["web", "consumers", "resources"],
@@ -16,30 +21,26 @@ _CHOICES = {
 }
 
 
-class Options:
-    """The options of `read_web`, by attribute. Those that were not given are None."""
+class Options(dict[str, Any]):
+    """The options that were given. As attributes, the others are None, or an empty list."""
 
     def __init__(self, **given: Any) -> None:
-        self.given = {
-            name: value
-            for name, value in given.items()
-            if value is not None and not (isinstance(value, tuple) and not value)
-        }
-        self.drop, self.keep = as_list(given.get("drop")), as_list(given.get("keep"))
-        self.dots_are_decimal = False  # true where cells were numbers before they were text
-        for name in _CHOICES.keys() & self.given.keys():
-            check_choice(name, self.given[name], _CHOICES[name])
+        self.typed = False  # whether the cells were numbers before they were text
+        self.names_met = {"", "NA"}  # all that drop= and keep= may name
+        for name, value in given.items():
+            if name in _CHOICES and value is not None:
+                check_choice(name, value, _CHOICES[name])
+            if value is not None and (name not in _LISTS or np.size(value)):
+                self[name] = np.ravel(value).astype(str).tolist() if name in _LISTS else value
 
     def __getattr__(self, name: str) -> Any:
-        return self.given.get(name)
+        return self.get(name, [] if name in _LISTS else None)
+
+    def named_columns(self, names: str) -> list[str]:
+        """List those of the options that name a column, where they could also hold values."""
+        return [name for name in names.split() if isinstance(self.get(name), str)]
 
     def refuse(self, names: str, source: str) -> None:
         """Stop at any of the named options, which mean nothing for this source."""
-        for name in names.split():
-            if name in self.given:
-                raise ValueError(f"{name}= does not apply to {source}. Leave it out.")
-
-
-def as_list(names: str | int | Sequence[str] | None) -> list[str]:
-    """Accept one name, or none, in place of a list."""
-    return [str(names)] if isinstance(names, str | int) else [str(name) for name in names or ()]
+        if given := [name for name in names.split() if name in self]:
+            raise ValueError(f"{given[0]}= does not apply to {source}. Leave it out.")

@@ -1,100 +1,77 @@
-"""Read edge lists and raw records, which have one row for each pair or for each sighting."""
+"""From a table to records, where it has one row for each pair or for each sighting."""
 
 import re
+import warnings
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from fwtut._checks import listing
 from fwtut._matching import SIDES
-from fwtut.reading import names
 from fwtut.reading.columns import USUAL, VISITORS, find_column, find_count
-from fwtut.reading.interactions import in_one_direction
-from fwtut.reading.names import words
-from fwtut.reading.options import Options, as_list
-from fwtut.reading.tabulate import tabulate
-from fwtut.reading.values import NA, matches, to_dates, to_numbers, to_periods
+from fwtut.reading.names import NOT_SPECIES, leave_out, with_genus
+from fwtut.reading.options import Options, Read
+from fwtut.reading.values import matches, to_numbers, to_periods, words
 
-_EXAMINED = re.compile(r"((n|no|num|number|hosts?|of) )*examined")
+_SUBJECT_FEEDS = r"eats|preyson|kills|\w*parasit(e|oid)of|pathogenof|hashost|pollinates|visits\w*"
+_OBJECT_FEEDS = r"\w*(eaten|upon|on|ed)by|has\w*(parasite|parasitoid|pathogen)|hostof"
 
 
-def read_records(header: list[str], body: pd.DataFrame, options: Options) -> dict[str, Any]:
-    """Return the makings of one `Web` for each group of ``by``."""
-    options.refuse("rows", "records, whose columns already say which side eats")
-    if options.names in {"rows", "both"}:
-        raise ValueError("For records, names= says if there is a header: 'columns' or 'none'.")
+def read_records(header: list[str], body: pd.DataFrame, options: Options) -> Read:
+    """Return the columns that fill a role, under the role's name, and how they were read."""
     roles = _find_roles(header, options)
-    species = [roles[side] for side in SIDES]
-    names.check_dropped(pd.unique(body.to_numpy().ravel()) if options.drop else [], options)
-    for line, first, *rest in body[(body[species].to_numpy() == "").all(axis=1)].itertuples():
-        if names.is_total(first) or not any(rest):  # a total or a footnote
-            names.report_left_out([] if first in options.drop else [first])
-            body = body.drop(line)
-    body = in_one_direction(header, body, roles, options)
-    if (count := find_count(header, body, set(roles.values()), options)) is not None:
+    bare = body[(body[[roles[side] for side in SIDES]].to_numpy() == "").all(axis=1)]
+    notes = bare[0][(bare.iloc[:, 1:] == "").all(axis=1) | matches(bare[0].map(words), NOT_SPECIES)]
+    body = body.drop(notes.index[notes.isin(leave_out(pd.Index(notes), options, True))])
+    body = _in_one_direction(header, body, roles, options)
+    if (count := find_count(header, body, roles.values(), options)) is not None:
         roles["count"] = count
 
-    records = pd.DataFrame({side: names.with_genus(header, body, roles[side]) for side in SIDES})
+    records = pd.DataFrame({side: with_genus(header, body, roles[side]) for side in SIDES})
     records["count"] = 1.0
-    for role in roles.keys() & {"count", "visits", "exposure", "consumer_mass", "resource_mass"}:
-        records[role] = to_numbers(body[roles[role]], options, blank=np.nan)
-    if len(negative := body[records["count"] < 0]):  # adding up would hide it
-        raise ValueError(f"Negative count in the record {listing(negative.iloc[0], 8)}.")
-    records = _only_species(records, options)
-
-    def labels(role: str) -> pd.Series:
-        column = body[roles[role]].mask(matches(body[roles[role]], "NA|"))
-        if (column.isna() & records["consumer"].notna() & records["resource"].notna()).any():
-            raise ValueError(f"Some records have no value in the column {header[roles[role]]!r}.")
-        if role == "date":
-            return to_dates(column.dropna(), options)
-        period = _period(header, role.partition(" ")[2])[1]
-        return to_periods(column.dropna(), period, options) if period else column
-
-    for role in roles.keys() & {"date", "site"}:
-        records[role] = labels(role)
-    if visit := [labels(f"visit {spec}") for spec in as_list(options.visit)]:
-        records["visit"] = records.groupby(visit).ngroup()
-    by = [labels(f"by {spec}") for spec in as_list(options.by)]
+    for role, k in roles.items():
+        if role in {"count", "visits", "exposure", "consumer_mass", "resource_mass"}:
+            records[role] = to_numbers(body[k], options)
+        elif role.split()[0] in {"date", "site", "visit", "by"}:
+            labels = body[k].mask(matches(body[k], "NA|"))
+            if not matches(records[labels.isna()][SIDES], "NA|").any(axis=1).all():
+                raise ValueError(f"Some records have no value in the column {header[k]!r}.")
+            period = "day" if role == "date" else _period(header, role.partition(" ")[2])[1]
+            records[role] = to_periods(labels.dropna(), period, options) if period else labels
+    if "date" in records:
+        records["date"] = records["date"].dt.start_time
+    if options.visit:
+        records["visit"] = records.groupby([f"visit {spec}" for spec in options.visit]).ngroup()
     said = ", ".join(f"{role.split()[0]}: {header[k]!r}" for role, k in roles.items())
-    extra = {"origin": f"read as {said}" + ("" if "count" in roles else ", one sighting a row")}
-    if any(word in words(header[roles["consumer"]]) for word in VISITORS):
-        extra["kind"] = "bipartite"
-    groups = records.groupby(by) if by else [((), records)]
-    return {", ".join(key): tabulate(group, options) | extra for key, group in groups}
+    origin = f"as {said}" if "count" in roles else f"as {said}, one sighting a row"
+    kind = "bipartite" if re.search(VISITORS, words(header[roles["consumer"]])) else None
+    return records, {"origin": origin, "kind": kind}
 
 
 def _find_roles(header: list[str], options: Options) -> dict[str, int]:
-    roles = {side: find_column(header, side, options.given.get(side)) for side in SIDES}
+    if options.names in {"rows", "both"}:
+        raise ValueError("For records, names= says if there is a header: 'columns' or 'none'.")
+    chosen = {side: options.get(side) for side in SIDES}
+    chosen |= {role: options[role] for role in ["date", "site"] if role in options}
+    chosen |= {role: options[role] for role in options.named_columns("visits exposure")}
+    masses = options.mass if isinstance(options.mass, tuple) else (options.mass,)
+    for side, x in zip(SIDES, masses, strict=False):
+        if isinstance(x, str) and (x in header or not (Path(x).suffix or Path(x).exists())):
+            chosen[f"{side}_mass"] = x
+    for role in ["visit", "by"]:
+        chosen |= {f"{role} {spec}": _period(header, spec)[0] for spec in options.get(role, [])}
+    roles = {role: find_column(header, re.split("[ _]", role)[0], x) for role, x in chosen.items()}
     if roles["consumer"] == roles["resource"]:
         raise ValueError("consumer= and resource= name the same column.")
-    for role in ["date", "site", "visits", "exposure"]:
-        chosen = options.given.get(role)  # a number of visits is no column
-        if isinstance(chosen, str) or (chosen is not None and role in {"date", "site"}):
-            roles[role] = find_column(header, role, chosen)
-    masses = options.mass if isinstance(options.mass, tuple) else (options.mass,)
-    for side, mass in zip(SIDES, masses, strict=False):
-        if isinstance(mass, str) and (
-            mass in header or not (Path(mass).suffix or Path(mass).exists())
-        ):
-            roles[f"{side}_mass"] = find_column(header, "mass", mass)
-    for role in ["visit", "by"]:
-        for spec in as_list(options.given.get(role)):
-            roles[f"{role} {spec}"] = find_column(header, role, _period(header, spec)[0])
-    for spec in as_list(options.visit):
-        if USUAL["count"].fullmatch(words(spec)) or _EXAMINED.fullmatch(words(spec)):
-            raise ValueError(
-                f"visit= names the column that tells visits apart, such as a date or a gut's id. "
-                f"If {spec!r} is the number examined, pass visits={spec!r}."
-            )
-    if options.visit is None and "visits" not in roles:
+    if any(re.fullmatch(f"{USUAL['count']}|.*examined", words(spec)) for spec in options.visit):
+        example = f"visits={options.visit[0]!r}"
+        raise ValueError(f"visit= tells visits apart. For the number examined, pass {example}.")
+    if options.visit:
+        options.refuse("visits", "records whose visits are counted with visit=")
+    elif not roles.keys() & {"visits", "exposure"}:
         options.refuse("visited", "records without visit= or a column of visits=")
     if "date" not in roles and not any(":" in role for role in roles):
         options.refuse("dayfirst", "records without date= or a period such as 'date:week'")
-    if options.visit is not None:
-        options.refuse("visits", "records whose visits are counted with visit=")
     return roles
 
 
@@ -104,22 +81,37 @@ def _period(header: list[str], spec: str) -> tuple[str, str]:
     return (name, period) if colon and spec not in header else (spec, "")
 
 
-def _only_species(records: pd.DataFrame, options: Options) -> pd.DataFrame:
-    """Blank what is not a species. Its record stays: it may be a visit that saw nothing."""
-    codes, found = zip(*(pd.factorize(records[side]) for side in SIDES), strict=True)
-    dropped = [side.isin(names.not_species(side, options)) for side in found]
-    nameless = [matches(side.to_series(), NA + "|") for side in found]
-    lost = (nameless[0][codes[0]] | nameless[1][codes[1]]) & (records["count"] != 0)
-    if (lost := lost & ~dropped[0][codes[0]] & ~dropped[1][codes[1]]).any():
-        blanks = sorted({*found[0][nameless[0]], *found[1][nameless[1]]})
+def _in_one_direction(
+    header: list[str], body: pd.DataFrame, roles: dict[str, int], options: Options
+) -> pd.DataFrame:
+    """Follow a column of interaction types, as in GloBI's exports, and leave out refuted claims."""
+    plain, types = {k: words(x, "") for k, x in enumerate(header) if k not in roles.values()}, []
+    for k, heading in plain.items():
+        if re.match("argumenttype|isnegated", heading):
+            if (refuted := matches(body[k], "(?i).*refute.*|true")).any():
+                warnings.warn(f"Left out {refuted.sum()} refuted claim(s).", stacklevel=6)
+            roles[f"claim {k}"], body = k, body[~refuted]
+        verbs = matches(_verbs(body[k][:1000]), f"{_SUBJECT_FEEDS}|{_OBJECT_FEEDS}")
+        if verbs.sum() > (0 if heading.startswith("interaction") else len(verbs) / 2):
+            types.append(k)
+    types += [k for k in plain if plain[k] == "interactiontypeid" and body[k].nunique() > 1]
+    if not types:
+        return body
+    roles["interaction"] = k = types[0]
+    body = body[~body[k].isin(leave_out(pd.Index(body[k].unique()), options))].copy()
+    forward, backward = (matches(_verbs(body[k]), x) for x in [_SUBJECT_FEEDS, _OBJECT_FEEDS])
+    if unclear := list(body[k][~forward & ~backward].unique()):
         raise ValueError(
-            f"The record {listing(records[lost].iloc[0, :2])} lacks a species name ({lost.sum()} "
-            f"in all). If a blank means 'as above', fill it in. If nothing was seen or identified, "
-            f"pass drop={blanks}."
+            f"The interaction type(s) {listing(unclear)} do not say which species feeds. Leave "
+            f"them out with drop={unclear}, or choose the rows with pandas."
         )
-    kept = [side[~a & ~b] for side, a, b in zip(found, dropped, nameless, strict=True)]
-    spelling = names.respell(kept[0], kept[1], options.similar)
-    for side, code, name, species in zip(SIDES, codes, found, kept, strict=True):
-        new = pd.Categorical([spelling[x] if x in species else None for x in name])
-        records[side] = new[code]
-    return records
+    pair = [roles[side] for side in SIDES]
+    subjects = [k for k in pair if re.match("source|subject", words(header[k]))]
+    if subjects or (forward.any() and backward.any()):
+        swap = backward if min(subjects or pair) == pair[0] else forward
+        body.loc[swap, pair] = body.loc[swap, pair[::-1]].to_numpy()
+    return body
+
+
+def _verbs(cells: pd.Series) -> pd.Series:
+    return cells.map({cell: words(cell, "") for cell in set(cells)})

@@ -4,43 +4,34 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from fwtut._checks import listing
-from fwtut.reading.cells import clean, reach, read_sheets
-from fwtut.reading.names import unescape, words
+from fwtut.reading.cells import read_sheets
+from fwtut.reading.names import unescape
 from fwtut.reading.options import Options
-from fwtut.reading.values import NA, NUMBER, is_text, matches, to_numbers
+from fwtut.reading.values import NA, NUMBER, clean, is_text, matches, reach, to_numbers, words
 
-_NAMES = re.compile(r"species( name)?|name|taxon|node|")
-_MASSES = re.compile(r"(.* )?(body ?)?(mass|weight)( .*)?|m")
 _ADVICE = "Read it with pandas, and pass it with the names as its index: table.set_index('species')"
 
 
 def read_traits(source: Any, options: Options) -> pd.DataFrame:
     """Return a table by species name, with each column as numbers or as text."""
-    if isinstance(source, pd.Series) or (
-        isinstance(source, pd.DataFrame) and source.index.dtype.kind != "i"
-    ):
+    if isinstance(source, pd.Series | pd.DataFrame) and source.index.dtype.kind != "i":
         return pd.DataFrame(source).rename(index=clean)
-    own = Options(decimal=options.decimal)
-    cells, *others = read_sheets(source, own).values()
-    if others:
-        raise ValueError(f"The table of species has several sheets. {_ADVICE}.")
-    cells = cells.iloc[int((reach(cells) >= min(2, cells.shape[1])).argmax()) :]  # below any title
+    cells, *others = read_sheets(source, own := Options(decimal=options.decimal)).values()
+    cells = cells.iloc[int((reach(cells) > 1).argmax()) :]  # below any title
     if matches(cells[:1], NUMBER).any() and cells.shape[1] == 2:  # names and masses, no header
         table = cells.set_axis(["species", "mass"], axis=1)
     else:
         table = cells[1:].set_axis(list(cells.iloc[0]), axis=1)
     wordy = table.columns[is_text(table).mean(axis=0) > 0.5]
-    found = [name for name in wordy if _NAMES.fullmatch(words(name))] or list(wordy)
-    if len(found) != 1:
-        raise ValueError(f"Which of {listing(table)} holds the species' names? {_ADVICE}.")
+    found = [x for x in wordy if re.fullmatch("species( name)?|name|taxon|node|", words(x))]
+    if others or len(found := found or list(wordy)) != 1:
+        raise ValueError(f"Which sheet, or which of {listing(table)}, names species? {_ADVICE}.")
     table = table.set_index(found[0]).rename(index=unescape)
-    for name, column in table.items():
-        text = column.mask(matches(column, NA + "|"))
-        table[name] = text if name in wordy else to_numbers(column, own, np.nan)
+    for name, cell in table.items():
+        table[name] = cell.mask(matches(cell, NA + "|")) if name in wordy else to_numbers(cell, own)
     return table
 
 
@@ -51,11 +42,10 @@ def read_masses(source: Any, options: Options) -> Any:
     if isinstance(source, pd.Series | Mapping):
         return pd.Series(source).rename(index=clean)
     table = read_traits(source, options)
-    found = [name for name in table if _MASSES.fullmatch(words(name))]
+    found = [x for x in table if re.fullmatch("(.* )?(body ?)?(mass|weight)( .*)?|m", words(x))]
     if len(found) != 1:
         raise ValueError(f"Which of {listing(table)} holds the masses? {_ADVICE}['mass'].")
-    if re.search(r"\b(log|ln)", words(found[0])):
-        raise ValueError(f"The column {found[0]!r} holds logarithms. Give raw masses.")
-    if any(words(name).startswith("unit") and table[name].nunique() > 1 for name in table):
-        raise ValueError("The masses are in several units. Convert them to one.")
+    several_units = any(words(x).startswith("unit") and table[x].nunique() > 1 for x in table)
+    if several_units or re.search(r"\b(log|ln)", words(found[0])):
+        raise ValueError(f"{found[0]!r} must hold raw masses, not logarithms, all in one unit.")
     return table[found[0]]

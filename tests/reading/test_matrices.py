@@ -110,7 +110,9 @@ def test_unnamed_totals_stop_the_reading(read):
         read(text)
     assert (read(text, drop="all").shape, read(text, keep="all").shape) == ((3, 5), (4, 5))
     with pytest.raises(ValueError, match="does not have"):
-        read(text, drop="al")
+        read(text, drop=["all", "al"])
+    with pytest.raises(ValueError, match="does not have"):
+        read(text, keep=["all", "al"])
 
 
 def test_na_is_not_zero(read):
@@ -127,7 +129,7 @@ def test_similar_names(read):
         read(text)
     assert read(text, similar="merge").counts.to_numpy().tolist() == [[3, 1]]
     assert read(text, similar="keep").shape == (2, 2)
-    with pytest.raises(ValueError, match="Duplicate consumer"):
+    with pytest.raises(ValueError, match=r"Duplicate names: 'bee'.*consumer="):
         read(",x1\nbee,1\nbee,2\n")
 
 
@@ -199,3 +201,14 @@ def test_a_workbook_s_error_cell_is_not_a_zero(tmp_path):
 def test_genus_and_species_columns(read):
     web = read("Genus,Species,x1,x2\nApis,alba,1,0\nBombus,alba,0,2\n")
     assert web.counts.index.tolist() == ["Apis alba", "Bombus alba"]
+
+
+def test_a_blank_among_a_workbook_s_written_zeros_is_not_one_of_them(tmp_path):
+    COUNTS.replace(12, np.nan).to_excel(path := tmp_path / "web.xlsx")
+    with pytest.raises(ValueError, match="na="):
+        fw.read_web(path, rows="consumers")
+    with pytest.warns(UserWarning, match="seen or not"):
+        web = fw.read_web(path, rows="consumers", na="unvisited")
+    assert web.visits.iloc[0].tolist() == [1, 1, 0]
+    COUNTS.replace(0, np.nan).to_excel(path)
+    assert_counts(fw.read_web(path, rows="consumers"))
