@@ -89,10 +89,7 @@ def masses(given: Masses, table: pd.DataFrame, kind: Kind, *, drop: bool) -> dic
                 "are left out and such resources go without a mass."
             )
         found[f"{side}_mass"] = mass[usable] if side == "consumer" else mass.where(usable)
-    only_eaten = found["resource_mass"][~resources.isin(consumers) | (kind == "bipartite")]
-    if len(only_eaten) and only_eaten.isna().all():
-        del found["resource_mass"]
-    return found
+    return {name: mass for name, mass in found.items() if mass.notna().any()}
 
 
 def visits(given: ByPair, table: pd.DataFrame) -> pd.DataFrame:
@@ -201,6 +198,7 @@ def _by_species(values: object, name: str) -> pd.Series:
 def _by_pair(given: ByPair, table: pd.DataFrame, name: str) -> pd.DataFrame:
     if isinstance(given, pd.DataFrame):
         for names, theirs in zip(table.axes, given.axes, strict=True):
+            _refuse_repeats(theirs, f"species names in {name}")
             if len(absent := names[~names.isin(theirs)]):
                 raise ValueError(f"The table of {name} lacks {listing(absent)}.")
         values = given.loc[table.index, table.columns].to_numpy()

@@ -49,10 +49,10 @@ class Estimate(NamedTuple):
 
 
 class _Described(Estimate):
-    meaning: str
+    meaning = ""
 
     def __repr__(self) -> str:
-        return f"{Estimate(*self)} {self.meaning}"
+        return f"{Estimate(*self)} {self.meaning}".strip()
 
 
 class WebDraws(Sequence[Web]):

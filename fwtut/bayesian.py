@@ -71,18 +71,21 @@ class BayesianFit(LinkFit):
         return np.concatenate(parts, axis=-1)
 
     def _pointwise_groups(self) -> dict[str, xr.Dataset]:
-        chains = self._state["posterior"].sizes["chain"]
+        chains, length = (self._state["posterior"].sizes[dim] for dim in ["chain", "draw"])
+        stride = round(chains * length / self._n_draws)  # a long run keeps the pairs of only some
         n_pairs = sum(looked_for(web).sum() for web in self._webs)
-        sizes = {"chain": chains, "draw": self._n_draws // chains, "pair": int(n_pairs)}
+        coords = {"chain": range(chains), "draw": range(0, length, stride), "pair": range(n_pairs)}
 
         def group(in_draws: Callable[[int, Integers], np.ndarray], dtype: type) -> xr.Dataset:
             def one_web(k: int) -> np.ndarray:
                 batches = self._batches(k, np.arange(self._n_draws))
                 return np.concatenate([in_draws(k, draws).astype(dtype) for draws in batches])
 
-            values = _OnDemand(lambda: self._by_pair(one_web), tuple(sizes.values()), dtype)
-            seen = xr.Variable(list(sizes), indexing.LazilyIndexedArray(values))
-            return xr.Dataset({"seen": seen}, {dim: np.arange(n) for dim, n in sizes.items()})
+            values = _OnDemand(
+                lambda: self._by_pair(one_web), tuple(map(len, coords.values())), dtype
+            )
+            seen = xr.Variable(list(coords), indexing.LazilyIndexedArray(values))
+            return xr.Dataset({"seen": seen}, coords)
 
         return {
             "log_likelihood": group(self._log_likelihood, np.float64),

@@ -155,9 +155,11 @@ def refuse_misfits(tables: dict[Any, pd.DataFrame]) -> None:
     faults: dict[str, list[Any]] = {}
     for web, table in tables.items():
         for name, observed, lower, *_ in table[~table["passed"]].itertuples():
-            if name in FEATURES:
-                fault = FEATURES[name].too_low if observed < lower else FEATURES[name].too_high
-            faults.setdefault(_DIRECT.get(name) or str(fault), []).append(web)
+            if name in _DIRECT:
+                fault = _DIRECT[name]
+            else:
+                fault = str(FEATURES[name].too_low if observed < lower else FEATURES[name].too_high)
+            faults.setdefault(fault, []).append(web)
     if faults:
         lines = [
             f"- {fault}" + (f" (in {listing(webs)})" if len(tables) > 1 else "")

@@ -87,6 +87,7 @@ class Web:
         if traits is not None:
             self._tables["traits"] = match.traits(traits, table, self._kind)
         if mass is not None:
+            self._tables.pop("resource_mass", None)
             self._tables |= match.masses(mass, table, self._kind, drop=drop_massless)
             self._tables = self._among(self._tables["consumer_mass"].index, table.columns)._tables
         if self.n_links == 0 and not allow_empty:

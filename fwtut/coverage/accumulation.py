@@ -6,12 +6,13 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtri
 
 from fwtut._checks import Floats, Seed, check_number
-from fwtut.coverage import extrapolation
+from fwtut.coverage.extrapolation import Forecast, chao, stable_beta
 from fwtut.coverage.frequencies import Frequencies, frequencies
 from fwtut.samples import Samples
 from fwtut.web import Web
 
 _LARGEST = 1000  # times this survey
+_DEFAULT_SIZES = np.r_[1:21, 22:61:2] / 20
 _SHUFFLES = 100
 
 
@@ -60,34 +61,23 @@ def accumulation(
         raise ValueError("Give size= or coverage=, not both.")
     tally, rng = frequencies(web, "An accumulation curve"), np.random.default_rng(seed)
     is_bound = tally.unit == "sightings"
-    forecast = (extrapolation.chao if is_bound else extrapolation.stable_beta)(tally, rng)
-
-    def coverage_at(units: Floats) -> Floats:
-        next_unit = np.median(forecast(np.append(units.clip(tally.n), tally.n))[1], axis=0)
-        falls_to = next_unit[:-1] / next_unit[-1] if next_unit[-1] > 0 else units <= tally.n
-        return 1 - (1 - tally.coverage(units.clip(max=tally.n))) * falls_to
+    forecast = chao(tally, rng) if is_bound else stable_beta(tally, rng)
 
     if coverage is None:
-        sizes = np.r_[1:21, 22:61:2] / 20 if size is None else _numbers("size", size, _LARGEST)
+        sizes = _DEFAULT_SIZES if size is None else _numbers("size", size, _LARGEST)
     else:
-        grid = np.geomspace(1 / tally.n, _LARGEST, 200)
-        grid = np.union1d(grid, 1.0)
-        wanted = _numbers("coverage", coverage, 1)
-        sizes = np.interp(wanted, coverage_at(grid * tally.n), grid, right=np.inf)
+        grid = np.union1d(np.geomspace(1 / tally.n, _LARGEST, 200), [0, 1])
+        reached, first = np.unique(_coverage(tally, forecast, grid * tally.n), return_index=True)
+        sizes = np.interp(_numbers("coverage", coverage, 1), reached, grid[first], right=np.inf)
 
     units, ends = sizes.clip(max=_LARGEST) * tally.n, np.array([1 - prob, 1 + prob]) / 2
-    smaller, links = units < tally.n, np.full((3, len(units)), float(web.n_links))
+    smaller, links = units < tally.n, np.empty((len(units), 3))
     if smaller.any():
-        links[0, smaller] = tally.rarefied(units[smaller])
-        spread = np.outer(ndtri(ends), _rarefied_sd(tally, units[smaller], rng))
-        links[1:, smaller] = (links[0, smaller] + spread).clip(0, web.n_links)
-    new = forecast(units[~smaller])[0]
-    # The luck of the draw, which is Poisson. One deviate for each curve keeps the band smooth.
-    found = (np.sqrt(new) + new.clip(max=1) * rng.normal(0, 0.5, (len(new), 1))).clip(0) ** 2
-    links[:, ~smaller] += [np.median(new, axis=0), *np.quantile(found, ends, axis=0)]
+        links[smaller] = _rarefy(tally, units[smaller], ends, rng)
+    links[~smaller] = web.n_links + _new_links(forecast, units[~smaller], ends, rng)
 
-    table = pd.DataFrame(links.T, pd.Index(sizes, name="size"), ["estimate", "lower", "upper"])
-    table["coverage"], table[tally.unit] = coverage_at(units), units
+    table = pd.DataFrame(links, pd.Index(sizes, name="size"), ["estimate", "lower", "upper"])
+    table["coverage"], table[tally.unit] = _coverage(tally, forecast, units), units
     table[np.isinf(sizes)] = np.nan
     beyond = "lower bound" if is_bound else "extrapolated"
     return table.assign(method=np.select([smaller, sizes == 1], ["rarefied", "observed"], beyond))
@@ -97,6 +87,28 @@ def _numbers(name: str, values: ArrayLike, most: float) -> Floats:
     for value in (values := np.atleast_1d(values)).tolist():
         check_number(name, value, 0, most)
     return values.astype(float)
+
+
+def _coverage(tally: Frequencies, forecast: Forecast, units: Floats) -> Floats:
+    """Beyond this survey, the shortfall in coverage shrinks as the next unit's new links do."""
+    _, in_next_unit = forecast(np.append(tally.n, units.clip(tally.n)))
+    now, *later = np.median(in_next_unit, axis=0)
+    falls_to = np.array(later) / now if now > 0 else units <= tally.n
+    return 1 - (1 - tally.coverage(units.clip(max=tally.n))) * falls_to
+
+
+def _new_links(forecast: Forecast, units: Floats, ends: Floats, rng: np.random.Generator) -> Floats:
+    """Return the estimate and its interval, in three columns."""
+    new, _ = forecast(units)
+    # The luck of the draw, which is Poisson. One deviate for each curve keeps the band smooth.
+    found = (np.sqrt(new) + new.clip(max=1) * rng.normal(0, 0.5, (len(new), 1))).clip(0) ** 2
+    return np.column_stack([np.median(new, axis=0), *np.quantile(found, ends, axis=0)])
+
+
+def _rarefy(tally: Frequencies, units: Floats, ends: Floats, rng: np.random.Generator) -> Floats:
+    """Return the estimate and its interval, in three columns."""
+    spread = np.outer(_rarefied_sd(tally, units, rng), [0, *ndtri(ends)])
+    return (tally.rarefied(units)[:, None] + spread).clip(0, tally.links.sum())
 
 
 def _rarefied_sd(tally: Frequencies, units: Floats, rng: np.random.Generator) -> Floats:

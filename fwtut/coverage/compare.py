@@ -1,6 +1,6 @@
 """Compare webs after cutting their surveys down to equal coverage, or to equal size."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, Literal
 
 import numpy as np
@@ -73,11 +73,11 @@ def compare(
         if reach[name] < level:
             notes[name] = f"too small: its {equal} is only {reach[name]:.3g}"
             continue
-        measure = _measurer(named[name], tally, metric, rng)
-        values = measure(max(units, 1), draws)
+        values = _measure(metric, _cuts(named[name], tally, max(units, 1), draws, rng))
         # The delete-d jackknife, which leaves out at least a fifth of the units.
-        fewer = max(min(units, 0.8 * tally.n), 1)
-        varied = values if fewer == units else measure(fewer, draws)
+        fewer, varied = max(min(units, 0.8 * tally.n), 1), values
+        if fewer != units:
+            varied = _measure(metric, _cuts(named[name], tally, fewer, draws, rng))
         error = varied.std() * np.sqrt(fewer / (tally.n - fewer))
         margin = stdtrit(tally.n - 1, (1 + prob) / 2) * error
         mean, coverage = values.mean(), tally.coverage(np.array([units], float))[0]
@@ -116,35 +116,30 @@ def _units_for(tally: Frequencies, coverage: float) -> float:
     return float(np.interp(coverage, reached + 1e-12 * grid / tally.n, grid))
 
 
-def _measurer(
-    web: Web, tally: Frequencies, metric: Callable[[Web], float], rng: np.random.Generator
-) -> Callable[[float, int], Floats]:
-    """Make a function that gives the metric of many random cuts of the survey."""
-    whole, samples = web._replace(counts=None, records=None, visits=None), tally.samples
+def _measure(metric: Callable[[Web], float], cuts: Iterator[Web]) -> Floats:
+    return np.array([metric(cut) for cut in cuts if cut.n_links] or [np.nan], float)
+
+
+def _cuts(
+    web: Web, tally: Frequencies, units: float, draws: int, rng: np.random.Generator
+) -> Iterator[Web]:
+    """Cut a survey down at random, to `units` on average, and keep the species still seen."""
+    species_only, samples = web._replace(counts=None, records=None, visits=None), tally.samples
     counts, (consumers, resources) = web.counts.to_numpy(), web.counts.axes
     i, j = np.nonzero(counts) if samples is None else (samples.consumer, samples.resource)
-
-    def cut(units: int) -> Web:
+    sizes = [tally.n] if units == tally.n else units + (np.arange(draws) + 0.5) / draws
+    for size in map(int, sizes):
         if tally.unit == "visits":
-            kept = rng.hypergeometric(counts[i, j], tally.n - counts[i, j], units)
+            kept = rng.hypergeometric(counts[i, j], tally.n - counts[i, j], size)
         elif samples is None:
-            kept = rng.multivariate_hypergeometric(counts[i, j].astype(np.int64), units)
+            kept = rng.multivariate_hypergeometric(counts[i, j].astype(np.int64), size)
         else:
-            kept = samples.count * (rng.permutation(tally.n) < units)[samples.sample]
+            kept = samples.count * (rng.permutation(tally.n) < size)[samples.sample]
         (rows, row), (columns, column) = (_renumbered(side[kept > 0]) for side in (i, j))
         table = np.zeros((len(rows), len(columns)), counts.dtype)
         np.add.at(table.ravel(), row * len(columns) + column, kept[kept > 0].astype(counts.dtype))
         seen = pd.DataFrame(table, consumers[rows], resources[columns], copy=False)
-        return whole._among(*seen.axes)._replace(counts=seen)
-
-    def measure(units: float, draws: int) -> Floats:
-        if units == tally.n:
-            return np.array([metric(cut(tally.n))], float)
-        sizes = units + (np.arange(draws) + 0.5) / draws  # rounded down, their mean is `units`
-        cuts = (cut(int(size)) for size in sizes)
-        return np.array([metric(one) for one in cuts if one.n_links] or [np.nan], float)
-
-    return measure
+        yield species_only._among(*seen.axes)._replace(counts=seen)
 
 
 def _renumbered(species: Integers) -> tuple[Integers, Integers]:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import gammaln, poch, softmax
 
 from fwtut._checks import Floats
-from fwtut.coverage.frequencies import Frequencies
+from fwtut.coverage.frequencies import Frequencies, chao_unseen
 
 # Given units, returns draws of the new links by then, and of the new links in the next unit.
 type Forecast = Callable[[Floats], tuple[Floats, Floats]]
@@ -50,9 +50,7 @@ def _links_by(units: Floats | int, s: Floats, cs: Floats) -> Floats:
 def chao(tally: Frequencies, rng: np.random.Generator) -> Forecast:
     """Let the links run out at Chao's lower bound, as iNEXT does. Clumps make this too low."""
     once, twice = (rng.poisson(tally.seen(k), (N_DRAWS, 1)) for k in (1, 2))
-    unseen = (1 - 1 / tally.n) * np.where(
-        twice, once**2 / (2 * twice.clip(1)), once * (once - 1) / 2
-    )
+    unseen = chao_unseen(once, twice, tally.n)
     rate = np.log1p(np.divide(once, tally.n * unseen, out=np.zeros(unseen.shape), where=unseen > 0))
 
     def forecast(units: Floats) -> tuple[Floats, Floats]:

@@ -6,6 +6,7 @@ and otherwise a single sighting.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.special import gammaln
@@ -43,8 +44,7 @@ class Frequencies:
 
     def unseen(self) -> float:
         """Return Chao's lower bound on the links not seen."""
-        once, twice = self.seen(1), self.seen(2)
-        return (1 - 1 / self.n) * (once**2 / (2 * twice) if twice else once * (once - 1) / 2)
+        return float(chao_unseen(self.seen(1), self.seen(2), self.n))
 
     def coverage(self, units: Floats) -> Floats:
         """Return the chance that the next sighting is of a link already seen, after `units`."""
@@ -56,6 +56,11 @@ class Frequencies:
             return np.where(m < self.n, self.missed(m, of=self.n - 1) @ weight, deficit_now)
 
         return 1 - _between(deficit, units)
+
+
+def chao_unseen(once: Any, twice: Any, n: int) -> Floats:
+    """Return Chao's bound, from the links seen in one and in two of `n` units."""
+    return (1 - 1 / n) * np.where(twice, once**2 / np.maximum(twice, 1), once * (once - 1)) / 2
 
 
 def frequencies(web: Web, needed_by: str) -> Frequencies:

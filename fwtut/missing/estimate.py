@@ -81,7 +81,7 @@ def fit_missing_links(
     model, rng = design(web, known), np.random.default_rng(seed)
     most = draws or int(np.clip(120_000_000 // pairs, _LEAST_DRAWS, 3000))
 
-    ridges = find_ridges(model.tables[0])
+    ridges = find_ridges(model.tables.pair)
     traces = [Trace(Chain(model, ridges, own), web, horizon, most) for own in rng.spawn(_CHAINS)]
     wanted = draws or _LEAST_DRAWS
     with (

@@ -12,9 +12,7 @@ from fwtut._checks import Floats, Integers
 from fwtut.answers import Estimate
 from fwtut.bayesian import BayesianFit
 from fwtut.missing.model import chance_of_a_bout, read_bouts, read_exposure
-from fwtut.missing.singletons import flatten
-
-_KEPT = ["rate", "k", "factor", "power", "share"]
+from fwtut.missing.singletons import Scale
 
 
 class MissingLinksFit(BayesianFit):
@@ -120,14 +118,13 @@ class MissingLinksFit(BayesianFit):
         exposure = read_exposure(self.web, visit_all=True)
         return self._tally(0, lambda draws: self._chance(draws, exposure)).mean
 
-    def _chance(self, draws: Integers, further: Floats) -> Floats:
-        rate, shape, factor, power, share = self._in(draws)
-        factor = factor * flatten(rate, power) if (power < 1).any() else factor
-        expected = rate * self._exposure
-        return chance_of_a_bout(self._bouts, expected, rate * further, shape, factor, share)
+    def _chance(self, draws: Integers, more: Floats) -> Floats:
+        rate, shape, factor, power, share = self._kept(draws, "rate", "k", *Scale._fields)
+        scale = Scale(factor[..., 0], power, share)
+        return chance_of_a_bout(self._bouts, rate, self._exposure, more, shape, scale)
 
     def _survey(self, k: int, draws: Integers, rng: np.random.Generator) -> np.ndarray:
-        rate, shape, *_ = self._in(draws)
+        rate, shape = self._kept(draws, "rate", "k")
         bouts = rng.poisson(rng.gamma(shape, rate * self._exposure / shape))
         if self.web.visits is not None:
             bouts = np.minimum(bouts, self.web.visits.to_numpy())
@@ -137,7 +134,7 @@ class MissingLinksFit(BayesianFit):
         return self._bouts > 0 if self._options["binary"] else self._bouts
 
     def _log_likelihood(self, k: int, draws: Integers) -> Floats:
-        rate, shape, *_ = self._in(draws)
+        rate, shape = self._kept(draws, "rate", "k")
         mean, y = rate * self._exposure, self._bouts
         log_none = -shape * np.log1p(mean / shape)
         if self._options["binary"]:
@@ -145,9 +142,9 @@ class MissingLinksFit(BayesianFit):
         choose = gammaln(shape + y) - gammaln(shape) - gammaln(y + 1)
         return choose + log_none + xlogy(y, mean / (shape + mean))  # negative binomial
 
-    def _in(self, draws: Integers) -> list[Floats]:
-        """Return the rate, the pairs' gamma shape and the `Scale` of some draws, to broadcast."""
-        kept = [self._state["kept"][name].to_numpy()[draws] for name in _KEPT]
+    def _kept(self, draws: Integers, *names: str) -> list[Any]:
+        """Return some variables of some draws, shaped to broadcast over the pairs."""
+        kept = [self._state["kept"][name].to_numpy()[draws] for name in names]
         return [x.reshape(x.shape + (1,) * (3 - x.ndim)).astype(float) for x in kept]
 
     @cached_property

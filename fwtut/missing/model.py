@@ -17,6 +17,7 @@ import numpy as np
 
 from fwtut._checks import Floats, Integers
 from fwtut.missing.groupings import Grouping, Known, cross, of_pairs, of_samples
+from fwtut.missing.singletons import Scale, is_field_list
 from fwtut.samples import Samples, samples_of
 from fwtut.web import Web, may_feed, whole_counts
 
@@ -28,6 +29,14 @@ LEAST_SD, MOST_SD = 0.01, 4.0  # so that k is finite and above zero
 PAIR, RARITY = "pair", "rarity"
 
 
+class Tables[T](NamedTuple):
+    """One thing for each of the model's three tables."""
+
+    pair: T  # consumers by resources
+    consumer: T  # consumers by times
+    resource: T  # resources by times
+
+
 class Design(NamedTuple):
     """The data as the model reads them, and the groupings of its three tables."""
 
@@ -35,12 +44,19 @@ class Design(NamedTuple):
     exposure: Floats
     samples: Samples | None
     binary: bool
-    tables: tuple[list[Grouping], list[Grouping], list[Grouping]]
+    tables: Tables[list[Grouping]]
 
     @property
-    def sd_scales(self) -> tuple[float, float, float]:
+    def shapes(self) -> Tables[tuple[int, int]]:
+        """The shape of each table. Its times are the samples, or else the latent factors."""
+        n, m = self.bouts.shape
+        t = N_FACTORS if self.samples is None else len(self.samples.table)
+        return Tables((n, m), (n, t), (m, t))
+
+    @property
+    def sd_scales(self) -> Tables[float]:
         """The scale of each table's half-normal prior. All or none calls for strong effects."""
-        return (1.0 if self.binary else 0.5), 1.0, 1.0
+        return Tables(pair=1.0 if self.binary else 0.5, consumer=1.0, resource=1.0)
 
     @property
     def credits(self) -> list[str]:
@@ -95,7 +111,7 @@ def design(web: Web, known: Known | None) -> Design:
         rows, columns = (of_samples(samples.table, size) for size in (n, m))
         t = len(samples.table)
         rows.insert(0, Grouping((), cross(np.zeros(n, int), np.arange(t)), (1.0, t)))
-    return Design(bouts, read_exposure(web), samples, binary, (pairs, rows, columns))
+    return Design(bouts, read_exposure(web), samples, binary, Tables(pairs, rows, columns))
 
 
 def _efforts(bouts: Integers) -> list[Grouping]:
@@ -104,44 +120,43 @@ def _efforts(bouts: Integers) -> list[Grouping]:
     A species gets on a field list by being seen, so the rare ones on it were lucky, and are rarer
     than they look. A smaller shape allows for that. A list with unseen species was made otherwise.
     """
-    is_field_list = bouts.any(axis=0).all() and bouts.any(axis=1).all()
-    shape = EFFORT_SHAPE / (6 if is_field_list and bouts.max() > 1 else 1)
+    shape = EFFORT_SHAPE / (6 if is_field_list(bouts) and bouts.max() > 1 else 1)
     return [
         Grouping((), np.asarray(species), (shape, shape * size / np.sqrt(bouts.sum())))
         for species, size in zip(np.indices(bouts.shape), bouts.shape, strict=True)
     ]
 
 
-def chance_of_a_bout(
-    bouts: Any, expected: Floats, further: Floats, k: Any, factor: Any, share: Any
-) -> Floats:
-    """Return the chance that further sampling sees each pair.
+def chance_of_a_bout(bouts: Any, rate: Floats, so_far: Any, more: Any, k: Any, scale: Scale) -> Any:
+    """Return the chance that `more` exposure sees each pair, after its `bouts` in that `so_far`.
 
-    Having seen `bouts` where `expected` were due, a pair's own effect is Gamma(k + bouts,
-    k + expected). The unseen pairs are also scaled to the singletons, by `factor` and `share`.
+    A pair's own effect is then Gamma(k + bouts, k + rate * so_far). The unseen pairs are also
+    scaled to the singletons.
     """
-    factor, share = (np.where(bouts == 0, value, 1) for value in (factor, share))
-    return share * -np.expm1(-(k + bouts) * np.log1p(factor * further / (k + expected)))
+    factor, share = (np.where(bouts == 0, x, 1) for x in (scale.multiplier(rate), scale.share))
+    return share * -np.expm1(-(k + bouts) * np.log1p(factor * rate * more / (k + rate * so_far)))
 
 
 def build_model(design: Design) -> "pm.Model":
     """State the model in PyMC. This is its definition; the sampler is tested against it."""
     import pymc as pm
 
-    def effects(name: str, grouping: Grouping, scale: float) -> "pm.Distribution":
-        shape, rate = grouping.prior or (None, None)
-        if grouping.prior is None:
-            sd = pm.TruncatedNormal(f"sd_{name}", 0, scale, lower=LEAST_SD, upper=MOST_SD)
-            shape = rate = sd**-2
-        return pm.Gamma(name, shape, rate, shape=int(grouping.classes.max()) + 1)[grouping.classes]
+    def table(name: str, groupings: list[Grouping], sd_scale: float, cells: tuple[int, int]) -> Any:
+        product = np.ones(cells)
+        for g, (_, classes, prior) in enumerate(groupings):
+            if prior is None:
+                sd = pm.TruncatedNormal(
+                    f"sd_{name}_{g}", 0, sd_scale, lower=LEAST_SD, upper=MOST_SD
+                )
+                prior = (sd**-2, sd**-2)
+            product = (
+                product * pm.Gamma(f"{name}_{g}", *prior, shape=int(classes.max()) + 1)[classes]
+            )
+        return product
 
     with pm.Model() as model:
-        (n, m), t = design.bouts.shape, design.tables[1][0].classes.shape[1]
-        tables: list[Any] = [np.ones((n, m)), np.ones((n, t)), np.ones((m, t))]
-        for at, table in enumerate(["pair", "consumer", "resource"]):
-            for g, grouping in enumerate(design.tables[at]):
-                tables[at] = tables[at] * effects(f"{table}_{g}", grouping, design.sd_scales[at])
-        pair, consumer, resource = tables
+        parts = Tables._fields, design.tables, design.sd_scales, design.shapes
+        pair, consumer, resource = map(table, *parts)
         rate = pm.Deterministic("rate", design.exposure * pair * (consumer @ resource.T))
         i, j = np.nonzero(design.bouts)
         if (s := design.samples) is not None:

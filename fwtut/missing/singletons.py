@@ -30,6 +30,11 @@ class Scale(NamedTuple):
     power: float
     share: float
 
+    def multiplier(self, rate: Floats) -> Floats:
+        """Return what each rate is multiplied by. Leading axes, one for draws, are carried."""
+        flattened = (rate + 1e-12) ** (self.power - 1) if np.any(self.power < 1) else 1
+        return self.factor[..., None] * flattened
+
 
 class RareLinks(NamedTuple):
     """Draws of the numbers of links seen in one bout and in two, and of what else scaling needs."""
@@ -43,20 +48,19 @@ class RareLinks(NamedTuple):
     def scale(self, draw: int, bouts: Integers, rate: Floats, exposure: Floats, k: float) -> Scale:
         """Scale one posterior draw of the unseen pairs' rates, whose own effects have shape `k`."""
         once, twice, skew, drift, trust = (values[draw] for values in self)
-        mean = (bouts == 0) * rate * exposure * k / (k + rate * exposure)
-        if (total := mean.sum()) == 0:
+        unseen = (bouts == 0) * rate * exposure * k / (k + rate * exposure)  # their mean rates
+        if not unseen.any():
             return Scale(np.ones(len(rate)), 1.0, 1.0)
         # The same argument holds for each consumer: one with no single links has few left to find.
-        factor = (2 + (bouts == 1).sum(axis=1)) / (2 + mean.sum(axis=1))
-        mean *= factor[:, None]
-        total, power = mean.sum(), _flattening_power(mean, skew)
-        if power < 1:
-            mean *= flatten(rate, power)
+        factor = (2 + (bouts == 1).sum(axis=1)) / (2 + unseen.sum(axis=1))
+        model_total = factor @ unseen.sum(axis=1)
+        power = _flattening_power(factor[:, None] * unseen, skew)
+        shaped = unseen * Scale(factor, power, 1.0).multiplier(rate)
         # Few links seen once, beside those seen twice, mean that few pairs are left to meet.
-        reachable = once**2 / (2 * twice) * (1 + 1 / k) * np.vdot(mean, mean) / mean.sum() ** 2
-        share = float(min(reachable, 1) ** trust)
-        wanted = drift * once**trust * total ** (1 - trust)
-        return Scale(factor * wanted / (share * mean.sum()), power, share)
+        concentration = (1 + 1 / k) * np.vdot(shaped, shaped) / shaped.sum() ** 2
+        share = float(min(once**2 / (2 * twice) * concentration, 1) ** trust)
+        wanted_total = drift * once**trust * model_total ** (1 - trust)
+        return Scale(factor * wanted_total / (share * shaped.sum()), power, share)
 
 
 def _flattening_power(rates: Floats, skew: float) -> float:
@@ -66,9 +70,9 @@ def _flattening_power(rates: Floats, skew: float) -> float:
     return float(np.sqrt(np.clip(np.log(skew) / max(log_skew, 1e-9), _LEAST_POWER**2, 1)))
 
 
-def flatten(rate: Floats, power: Floats | float) -> Floats:
-    """Return what turns each rate into its `power`."""
-    return (rate + 1e-12) ** (power - 1)
+def is_field_list(counts: np.ndarray) -> bool:
+    """Say whether every listed species was seen, as when the survey itself made the list."""
+    return bool(counts.any(axis=0).all() and counts.any(axis=1).all())
 
 
 def draw_rare_links(
@@ -82,7 +86,7 @@ def draw_rare_links(
         once, twice, trust = _by_occasion(samples, n, rng)
         return RareLinks(once, twice, np.full(n, np.inf), drift, trust)
     listed = (counts < counts.sum(axis=1, keepdims=True)) & (counts < counts.sum(axis=0))
-    listed |= not (counts.any(axis=0).all() and counts.any(axis=1).all())
+    listed |= not is_field_list(counts)
     once, twice, thrice = (
         rng.gamma(((counts == k) & listed).sum() + 0.5, size=n) for k in (1, 2, 3)
     )

@@ -9,7 +9,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
-from fwtut._checks import Floats
+from fwtut._checks import Floats, Integers
 from fwtut.metrics import trophic_level
 from fwtut.plots.style import COLORS, axes, plain_text
 from fwtut.plots.webs import KINDS, LABELS, link_kinds
@@ -46,16 +46,25 @@ def network_layout(web: Web) -> Layout:
             level = trophic_level(web)[nodes].to_numpy()
     if level.max() > _HIGHEST_LEVEL:
         angle = 2 * np.pi * np.bincount(i, minlength=len(nodes)).argsort().argsort() / len(nodes)
-        return dict(zip(nodes, zip(np.sin(angle), np.cos(angle), strict=True), strict=True))
-    row, ends, others = (2 * level).round(), np.r_[i, j], np.r_[j, i]
-    degree = np.bincount(ends, minlength=len(nodes))
-    x = -1.0 * degree
-    for step in range(21):  # in turns, odd and even levels move to the mean of their partners
-        rank = pd.Series(x).groupby(row)
-        x = ((rank.rank(method="first") - 0.5) / rank.transform("size")).to_numpy()
-        pull = (np.bincount(ends, x[others], len(x)) + x / 9) / (degree + 1 / 9)
-        x = np.where((level.round() % 2 == step % 2) & (step < 20), pull, x)
-    return dict(zip(nodes, zip(x.tolist(), level.tolist(), strict=True), strict=True))
+        x, y = np.sin(angle), np.cos(angle)
+    else:
+        x, y = _untangle(level, np.r_[i, j], np.r_[j, i]), level
+    return dict(zip(nodes, zip(x.tolist(), y.tolist(), strict=True), strict=True))
+
+
+def _untangle(level: np.ndarray, ends: Integers, other_ends: Integers) -> Floats:
+    """Order each row of species. In turns, odd and even levels move to their partners' mean."""
+
+    def spaced(x: np.ndarray) -> Floats:
+        rows = pd.Series(x).groupby((2 * level).round())
+        return ((rows.rank(method="first") - 0.5) / rows.transform("size")).to_numpy()
+
+    degree = np.bincount(ends, minlength=len(level))
+    x = spaced(-1.0 * degree)
+    for step in range(20):
+        pull = (np.bincount(ends, x[other_ends], len(x)) + x / 9) / (degree + 1 / 9)
+        x = spaced(np.where(level.round() % 2 == step % 2, pull, x))
+    return x
 
 
 def network(

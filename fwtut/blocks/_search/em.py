@@ -48,6 +48,8 @@ def variational_em(
     Ctrl-C turns into a SystemError.
     """
     label_term, sweep = 0.0, 0
+    # A sweep is two steps, one for each side. The step before them only finds a first pi. It
+    # shares their loop, as a second call of each kernel would double the time to compile.
     for step in range(-1, 2 * len(bounds)):
         starting, sweep, turn = step < 0, max(step, 0) // 2, max(step, 0) % 2
         this, other = sides[turn], sides[1 - turn]
@@ -124,12 +126,16 @@ def _add_zeros(
             share[i] = missed * partner * unseen[j, i] if effort_turn else visible[i]
         for r in range(this.pi.shape[1]):
             weight = other.memberships[j, r]
-            for q in range(len(this.pi) if weight > 0 else 0):
+            if weight == 0:
+                continue
+            for q in range(len(this.pi)):
                 p = this.pi[q, r]
                 factor = weight * (p if effort_turn else 1 - p)
-                for i in range(n if starting else 0):
-                    chances[q, r, i] += weight * share[i]
-                for i in range(0 if starting else n):
+                if starting:  # there is no pi yet, so every zero counts in full
+                    for i in range(n):
+                        chances[q, r, i] += weight * share[i]
+                    continue
+                for i in range(n):
                     blank = 1 - p * visible[i]
                     evidence[q, i] += weight * vector_log(blank)
                     chances[q, r, i] += factor * share[i] / blank
@@ -203,9 +209,8 @@ def _counts_term(this: Side, other: Side) -> float:
     """Return the Poisson log-likelihood of the counts on the seen links."""
     total = 0.0
     for i in range(len(this.effort)):
-        total += this.totals[i] * log(this.effort[i]) - this.effort[i] * _seen_effort(
-            this, other, i
-        )
+        expected = this.effort[i] * _seen_effort(this, other, i)
+        total += this.totals[i] * log(this.effort[i]) - expected
     for j in range(len(other.effort)):
         total += other.totals[j] * log(other.effort[j])
     return total

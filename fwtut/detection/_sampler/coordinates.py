@@ -27,6 +27,7 @@ from fwtut.detection.terms import N_WEB_TERMS, P
 
 # guide[t, :, k] holds the slopes of the pull on each earlier term, and then these two.
 PRECISION, OFFSET = -2, -1
+MU, SIGMA = -2, -1  # their places, from the first of a term's effects
 
 
 class Point(NamedTuple):
@@ -49,7 +50,7 @@ def to_model(theta: Floats, bounds: NDArray[np.uint32], priors: Floats, guide: F
         first, last = bounds[t, 0], bounds[t, -1]
         if first == last:
             continue
-        at_mu, at_sigma = first - 2, first - 1
+        at_mu, at_sigma = first + MU, first + SIGMA
         prior_mean, prior_sd, scale = priors[t, 0], priors[t, 1], priors[t, 2]
         sigma = effect[at_sigma] = softplus(theta[at_sigma])
         log_prior += theta[at_sigma] - sigma - sigma / scale  # Jacobian, then prior
@@ -96,7 +97,7 @@ def pull_back(
         first, last = bounds[t, 0], bounds[t, -1]
         if first == last:
             continue
-        at_mu, at_sigma = first - 2, first - 1
+        at_mu, at_sigma = first + MU, first + SIGMA
         prior_mean, prior_sd, scale = priors[t, 0], priors[t, 1], priors[t, 2]
         sigma, d_sigma, d_mu = effect[at_sigma], -1 / scale, 0.0
         for i in range(first, last):

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from fwtut._checks import Floats
 from fwtut._compile import c_function
-from fwtut.detection._sampler.coordinates import pull_back, to_model
+from fwtut.detection._sampler.coordinates import MU, SIGMA, pull_back, to_model
 from fwtut.detection._sampler.likelihood import LANES, Data, log_likelihood, new_work
 from fwtut.detection.survey import Survey
 from fwtut.detection.terms import N_WEB_TERMS, TERMS, Prior, U, V
@@ -28,7 +28,7 @@ class Density:
         self.n_dim = 0
         for t, (term, dim) in enumerate(TERMS.items()):
             if term in priors:
-                self.bounds[t] = self.n_dim + (2 if dim == "web" else 1) + survey.starts[dim]
+                self.bounds[t] = self.n_dim - (MU if dim == "web" else SIGMA) + survey.starts[dim]
                 self.priors[t] = priors[term]
                 self.n_dim = int(self.bounds[t, -1])
         # Change the guide in place: the C function holds its address.
@@ -89,17 +89,18 @@ def callbacks() -> tuple[Any, Any]:
 
     @c_function(types.int64(types.uint64, doubles, doubles, doubles, types.voidptr))
     def log_density(n_dim: int, position: Any, gradient_out: Any, out: Any, addresses: Any) -> int:
-        at, n = numba.carray(addresses, 10, np.int64), int(n_dim)
-        n_webs, n_cells = at[0], at[1]
-        priors = numba.carray(_pointer(at[2]), (_N_TERMS, 3), np.float64)
-        guide = numba.carray(_pointer(at[3]), (*_GUIDE_SHAPE, n_webs), np.float64)
+        n = int(n_dim)
+        listed: Any = numba.carray(addresses, 10, np.int64)
+        n_webs, n_cells, prior_at, guide_at, bounds, totals, degree, size, seen, visits = listed
+        priors = numba.carray(_pointer(prior_at), (_N_TERMS, 3), np.float64)
+        guide = numba.carray(_pointer(guide_at), (*_GUIDE_SHAPE, n_webs), np.float64)
         data = Data(
-            numba.carray(_pointer(at[4]), (_N_TERMS, n_webs + 1), np.uint32),
-            numba.carray(_pointer(at[5]), (n_webs, 4), np.float64),
-            numba.carray(_pointer(at[6]), n, np.float64),
-            numba.carray(_pointer(at[7]), n, np.float64),
-            numba.carray(_pointer(at[8]), n_cells, np.int32),
-            numba.carray(_pointer(at[9]), n_cells, np.int32),
+            numba.carray(_pointer(bounds), (_N_TERMS, n_webs + 1), np.uint32),
+            numba.carray(_pointer(totals), (n_webs, 4), np.float64),
+            numba.carray(_pointer(degree), n, np.float64),
+            numba.carray(_pointer(size), n, np.float64),
+            numba.carray(_pointer(seen), n_cells, np.int32),
+            numba.carray(_pointer(visits), n_cells, np.int32),
         )
         theta: Floats = numba.carray(position, n)
         gradient: Floats = numba.carray(gradient_out, n)

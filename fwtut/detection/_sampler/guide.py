@@ -3,7 +3,7 @@
 import numpy as np
 
 from fwtut._checks import Floats
-from fwtut.detection._sampler.coordinates import OFFSET, PRECISION
+from fwtut.detection._sampler.coordinates import MU, OFFSET, PRECISION, SIGMA
 from fwtut.detection._sampler.density import Density
 from fwtut.detection.terms import N_WEB_TERMS, P
 
@@ -23,7 +23,7 @@ def learn_guide(density: Density, pilot: Floats) -> Floats:
     guide = np.zeros_like(density.guide)
     for t in terms.tolist():
         span, earlier = density.span(t), terms[terms < t]
-        mu, sigma = effect[:, span.start - 2], effect[:, span.start - 1]
+        mu, sigma = effect[:, span.start + MU], effect[:, span.start + SIGMA]
         prior_precision = 1 / (np.mean(sigma**2) + mu.var())
         for k, x in enumerate(effect[:, span].T):
             levels = effect[:, density.bounds[earlier, k]]

@@ -87,8 +87,9 @@ def log_likelihood(effect: Floats, data: Data, gradient: Floats, work: Work) -> 
     """Return the log-likelihood of all webs, and add its gradient to `gradient`."""
     total, start = 0.0, 0
     for k in range(len(data.totals)):
-        b, ends = data.bounds[:, k], data.bounds[:, k + 1]
-        at = Places(b[P], b[ALPHA], b[B], b[C1], b[C2], b[U], b[V], b[D], b[E])
+        s, ends = data.bounds[:, k], data.bounds[:, k + 1]
+        at = Places(s[P], s[ALPHA], s[B], s[C1], s[C2], s[U], s[V], s[D], s[E])
+        has_ratio, by_species = at.c1 > 0, at.d > 0
         n, m, totals = int(np.int64(ends[U]) - at.u), int(np.int64(ends[V]) - at.v), data.totals[k]
         hits, failures, fewest_visits, most_visits = totals[0], totals[1], totals[2], totals[3]
         width, log_q = _padded(m), -softplus(effect[at.p])
@@ -101,13 +102,13 @@ def log_likelihood(effect: Floats, data: Data, gradient: Floats, work: Work) -> 
 
         for i in range(n):
             seen, visits = all_seen[i], all_visits[i]
-            if at.c1:
+            if has_ratio:
                 total += _add_size_ratios(effect, data.size, at, i, m, seen, work)
                 sum_of_odds = _column_odds(work, m, width)
-            if at.d:
+            if by_species:
                 row_detect = effect[at.p] + effect[at.d + i]
                 total += _detection_by_pair(row_detect, m, seen, visits, work)
-            if at.d or fewest_visits < most_visits:
+            if by_species or fewest_visits < most_visits:
                 _miss_every_visit(visits, work)
             if work.row_odds[i] < _HUGE and sum_of_odds < _HUGE:
                 _row_as_product(work.row_odds[i], seen, work)
@@ -122,7 +123,7 @@ def log_likelihood(effect: Floats, data: Data, gradient: Floats, work: Work) -> 
         for j in range(m):
             gradient[at.v + j] += work.column_slope[j] + data.degree[at.v + j]
             misses += work.hidden[j]
-        if not at.d:
+        if not by_species:
             total += hits * (effect[at.p] + log_q) + failures * log_q
             gradient[at.p] += hits * exp(log_q) - misses * (1 - exp(log_q))
     return total
@@ -148,8 +149,8 @@ def _species_parts(effect: Floats, data: Data, at: Places, n: int, m: int, work:
     for j in range(m):
         work.column[j] = effect[at.v + j]
         total += data.degree[at.v + j] * work.column[j]
-    for j in range(m if at.d else 0):
-        work.detect[j], work.detect_odds[j] = effect[at.e + j], exp(effect[at.e + j])
+        if at.e:
+            work.detect[j], work.detect_odds[j] = effect[at.e + j], exp(effect[at.e + j])
     for i in range(n):
         work.row[i] = effect[at.alpha] + effect[at.u + i] + b * data.size[at.u + i]
         total += data.degree[at.u + i] * work.row[i]

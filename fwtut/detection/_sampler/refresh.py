@@ -14,7 +14,7 @@ from fwtut.detection.survey import Survey
 from fwtut.detection.terms import TERMS, Prior, variable
 
 # A web-level term, and the species' effects that can undo a change in it.
-_TRADES = [("alpha", "u"), ("alpha", "v"), ("b", "u"), ("c1", "uv"), ("p", "d"), ("p", "e")]
+_TRADES = [("alpha", "u"), ("alpha", "v"), ("b", "u"), ("c1", "u", "v"), ("p", "d"), ("p", "e")]
 
 
 def refresh(
@@ -22,7 +22,7 @@ def refresh(
 ) -> None:
     """Update the plain model's variables in place, in every draw."""
     draws = {str(name): values.to_numpy() for name, values in posterior.items()}
-    for term, others in _TRADES:
+    for term, *others in _TRADES:
         # A resource without a mass has no size term, so nothing can undo a change in c1.
         undoable = term != "c1" or not np.isnan(survey.sizes["resource"]).any()
         if term in priors and others[0] in priors and undoable:
@@ -34,7 +34,11 @@ def refresh(
 
 
 def _trade(
-    draws: dict[str, np.ndarray], survey: Survey, term: str, others: str, rng: np.random.Generator
+    draws: dict[str, np.ndarray],
+    survey: Survey,
+    term: str,
+    others: list[str],
+    rng: np.random.Generator,
 ) -> None:
     """Add a normal step to each web's `term`, and take it from that web's `others`."""
     sigma = {name: draws[f"sigma_{name}"][..., None] for name in [term, *others]}

@@ -9,6 +9,7 @@ from scipy.special import expit
 
 from fwtut._checks import Floats
 from fwtut._progress import progress_bar
+from fwtut.detection._sampler.coordinates import MU, SIGMA
 from fwtut.detection._sampler.density import Density, callbacks
 from fwtut.detection._sampler.guide import learn_guide
 from fwtut.detection._sampler.refresh import refresh
@@ -55,8 +56,8 @@ def plain_variables(density: Density, theta: Floats) -> dict[str, tuple[list[str
     for t, (term, dim) in enumerate(TERMS.items()):
         if (span := density.span(t)).stop:
             if dim == "web":
-                variables[f"mu_{term}"] = (dims, effect[..., span.start - 2])
-            variables[f"sigma_{term}"] = (dims, effect[..., span.start - 1])
+                variables[f"mu_{term}"] = (dims, effect[..., span.start + MU])
+            variables[f"sigma_{term}"] = (dims, effect[..., span.start + SIGMA])
             variables[f"{term}_z"] = ([*dims, dim], z[..., span])
             variables[variable(term)] = ([*dims, dim], effect[..., span])
     variables["p"] = ([*dims, "web"], expit(variables["logit_p"][1]))

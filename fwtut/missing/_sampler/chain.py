@@ -8,7 +8,7 @@ from fwtut._checks import Floats
 from fwtut.missing._sampler.gibbs import Table, run
 from fwtut.missing._sampler.ridges import Ridges
 from fwtut.missing.groupings import Grouping
-from fwtut.missing.model import N_FACTORS, PAIR, RARITY, Design
+from fwtut.missing.model import PAIR, RARITY, Design
 
 
 class Chain:
@@ -16,13 +16,16 @@ class Chain:
 
     def __init__(self, design: Design, ridges: Ridges, rng: np.random.Generator) -> None:
         self.design, self.ridges, self.rng, self.sweeps = design, ridges, rng, 0
-        (n, m), samples = design.bouts.shape, design.samples
-        t = N_FACTORS if samples is None else len(samples.table)
-        bouts = [design.bouts.astype(float), np.zeros((n, t)), np.zeros((m, t))]
-        if samples is not None:
-            np.add.at(bouts[1], (samples.consumer, samples.sample), 1)
-            np.add.at(bouts[2], (samples.resource, samples.sample), 1)
+        by_consumer, by_resource = (
+            np.zeros(design.shapes.consumer),
+            np.zeros(design.shapes.resource),
+        )
+        if (samples := design.samples) is not None:
+            np.add.at(by_consumer, (samples.consumer, samples.sample), 1)
+            np.add.at(by_resource, (samples.resource, samples.sample), 1)
+        bouts = design.bouts.astype(float), by_consumer, by_resource
         self.tables: Any = tuple(map(self._pack, design.tables, bouts, design.sd_scales))
+        self.own = len(design.tables.pair) - 1  # the pairs' own effects are the last grouping
 
     def advance(self, sweeps: int) -> None:
         """Make more sweeps."""
@@ -37,19 +40,19 @@ class Chain:
 
     def own_shape(self) -> float:
         """Return k for the pairs' own effects. A 0/1 web has none, which is an endless k."""
-        return 1e9 if self.design.binary else float(self.tables[0].shape[-1])
+        return 1e9 if self.design.binary else float(self.tables[0].shape[self.own])
 
     def rate(self) -> Floats:
         """Return the bouts expected of each pair at an exposure of 1, without its own effect."""
         (n, m), (pair, consumer, resource) = self.design.bouts.shape, self.tables
         overlap = consumer.product.reshape(n, -1) @ resource.product.reshape(m, -1).T
-        own = 1 if self.design.binary else pair.effects[pair.starts[-2] :]
+        own = 1 if self.design.binary else pair.effects[pair.starts[self.own] :]
         return (pair.product / own).reshape(n, m) * overlap
 
     def preference(self) -> Floats:
         """Return the product of the effects that traits and known links give each pair."""
         table, product = self.tables[0], np.ones(self.design.bouts.shape)
-        for g, grouping in enumerate(self.design.tables[0]):
+        for g, grouping in enumerate(self.design.tables.pair):
             if grouping.credit not in [(), (PAIR,), (RARITY,)]:
                 product *= table.effects[table.starts[g] :][grouping.classes]
         return product
@@ -67,6 +70,8 @@ class Chain:
                 level *= max(shape * sizes[g], 1) / rate / level.sum()
                 effects[starts[g] : starts[g + 1]] = level
                 product *= level[classes[g]]
+        # Up to three sweeps are skipped, one for each twelfth of the pairs that there are classes.
+        skipped = (12 * sizes // max(self.design.bouts.size, 2000)).clip(max=3)
         return Table(
             product=product,
             weight=np.empty(bouts.size),
@@ -77,5 +82,5 @@ class Chain:
             shape=np.array([shape for shape, _ in priors], float),
             rate=np.array([rate for _, rate in priors], float),
             sd_scale=np.array([0 if g.prior else sd_scale for g in groupings], float),
-            period=1 + (12 * sizes // max(self.design.bouts.size, 2000)).clip(max=3),
+            period=1 + skipped,
         )

@@ -38,7 +38,7 @@ def update(table: Table, sweep: int, rng: np.random.Generator) -> None:
     """Redraw each grouping's k with its effects summed out, and then its effects."""
     product, weight = table.product, table.weight
     with_bouts, n_with = np.empty(len(product), np.uint32), 0
-    for cell in range(len(product)):
+    for cell in range(len(product)):  # lists the cells with bouts, without a branch to mispredict
         with_bouts[n_with] = cell
         n_with += table.bouts[cell] > 0
     for g in range(len(table.shape)):
@@ -69,13 +69,13 @@ def _draw_k(
 ) -> float:
     """Slice-sample the effects' standard deviation (Neal 2003)."""
     counts, their_expected, n = np.empty(len(seen)), np.empty(len(seen)), 0
-    for c in range(len(seen)):
+    for c in range(len(seen)):  # likewise, the classes with bouts
         counts[n], their_expected[n] = seen[c], expected[c]
         n += seen[c] > 0
     start = sd = k**-0.5
     low = start - _SLICE_WIDTH * rng.random()
     low, high, level = max(low, LEAST_SD), min(low + _SLICE_WIDTH, MOST_SD), np.inf
-    for attempt in range(100):
+    for attempt in range(100):  # the first is at the start, and only sets the slice's level
         density = _log_marginal(1 / sd**2, expected, counts[:n], their_expected[:n])
         density -= 0.5 * (sd / sd_scale) ** 2
         if density > level:

@@ -1,16 +1,19 @@
 """What is kept from a chain: a few numbers from every draw, and all rates from some."""
 
+from typing import Any
+
 import numpy as np
 import xarray as xr
 
 from fwtut._checks import Floats
 from fwtut.missing._sampler.chain import Chain
 from fwtut.missing.model import chance_of_a_bout
-from fwtut.missing.singletons import Scale, draw_rare_links, flatten
+from fwtut.missing.singletons import Scale, draw_rare_links
 from fwtut.web import Web
 
 _WARM_UP, _THIN = 150, 10  # sweeps
 _MOST_RATES, _LEAST_KEPT = 15_000_000, 80
+_DIMS = {"sd": ["grouping"], "rate": ["consumer", "resource"], "factor": ["consumer"]}
 
 
 class Trace:
@@ -18,8 +21,8 @@ class Trace:
 
     def __init__(self, chain: Chain, web: Web, horizon: float, most: int) -> None:
         self.chain, self.horizon, design = chain, horizon, chain.design
-        self.rows: list[Floats] = []
-        self.draws: list[tuple[np.ndarray, float, Floats, float, float]] = []
+        self.every_draw: list[dict[str, Any]] = []
+        self.some_draws: list[dict[str, Any]] = []  # `stride` apart
         self.stride, self.preferences = 1, np.zeros(web.shape)
         self.own_effect = design.samples is not None or web.visits is not None
         if not design.binary:
@@ -29,7 +32,7 @@ class Trace:
         self.credit = self.credit / self.credit.sum(axis=1, keepdims=True).clip(1)
 
     def __len__(self) -> int:
-        return len(self.rows)
+        return len(self.every_draw)
 
     def extend(self, wanted: int) -> None:
         """Go on towards `wanted` draws, for a stretch short enough to answer Ctrl-C."""
@@ -40,23 +43,22 @@ class Trace:
                     self._record()
 
     def _record(self) -> None:
-        chain, design = self.chain, self.chain.design
-        rate, k, bouts = chain.rate(), chain.own_shape(), design.bouts
-        expected, scale, total = rate * design.exposure, Scale(np.ones(len(rate)), 1.0, 1.0), 0
-        if not design.binary:
-            scale = self.rare_links.scale(len(self), bouts, rate, design.exposure, k)
-            further, factor = expected * (self.horizon - 1), scale.factor[:, None]
-            factor = factor * flatten(rate, scale.power) if scale.power < 1 else factor
-            chance = chance_of_a_bout(0, expected, further, k, factor, scale.share)
-            total = int(((chain.rng.random(chance.shape) < chance) | (bouts > 0)).sum())
+        chain, (bouts, exposure, *_) = self.chain, self.chain.design
+        rate, k, draw = chain.rate(), chain.own_shape(), {}
+        scale = Scale(np.ones(len(rate)), 1.0, 1.0)
+        if not chain.design.binary:
+            scale = self.rare_links.scale(len(self), bouts, rate, exposure, k)
+            chance = chance_of_a_bout(0, rate, exposure, exposure * (self.horizon - 1), k, scale)
+            draw["n_links"] = ((chain.rng.random(chance.shape) < chance) | (bouts > 0)).sum() * 1.0
+        draw["links_per_survey"] = -np.expm1(-rate * exposure).sum()
+        draw["sd"] = np.sqrt(1 / chain.shapes() @ self.credit)
         if len(self) % self.stride == 0:
-            self.draws.append((rate.astype(np.float32), k, *scale))
-            own = (k + bouts) / (k + expected) if self.own_effect else 1
+            self.some_draws.append({"rate": rate.astype(np.float32), "k": k} | scale._asdict())
+            own = (k + bouts) / (k + rate * exposure) if self.own_effect else 1
             self.preferences += self.stride * chain.preference() * own
-        if len(self.draws) > max(_MOST_RATES // rate.size, _LEAST_KEPT):
-            self.draws, self.stride = self.draws[::2], 2 * self.stride
-        repeat = -np.expm1(-expected).sum()
-        self.rows.append(np.array([total, repeat, *np.sqrt(1 / chain.shapes() @ self.credit)]))
+        if len(self.some_draws) > max(_MOST_RATES // rate.size, _LEAST_KEPT):
+            self.some_draws, self.stride = self.some_draws[::2], 2 * self.stride
+        self.every_draw.append(draw)
 
     @property
     def preference(self) -> Floats:
@@ -65,16 +67,14 @@ class Trace:
 
     def posterior(self) -> xr.Dataset:
         """Label the numbers of every draw."""
-        rows, design = np.array(self.rows), self.chain.design
-        coords = {"draw": np.arange(len(rows)), "grouping": np.array(design.credits, str)}
-        variables = {"links_per_survey": ("draw", rows[:, 1]), "sd": (list(coords), rows[:, 2:])}
-        return xr.Dataset(
-            ({} if design.binary else {"n_links": ("draw", rows[:, 0])}) | variables, coords
-        )
+        coords = {"draw": range(len(self)), "grouping": np.array(self.chain.design.credits, str)}
+        return _stack(self.every_draw, "draw").assign_coords(coords)
 
     def kept(self) -> xr.Dataset:
         """Label the rates, with the pairs' own k and the scaling that go with each draw of them."""
-        dims = {"rate": ["consumer", "resource"], "k": [], "factor": ["consumer"]}
-        dims |= {"power": [], "share": []}
-        columns = zip(dims.items(), zip(*self.draws, strict=True), strict=True)
-        return xr.Dataset({name: (["kept_draw", *d], np.array(x)) for (name, d), x in columns})
+        return _stack(self.some_draws, "kept_draw")
+
+
+def _stack(draws: list[dict[str, Any]], dim: str) -> xr.Dataset:
+    arrays = {name: np.array([draw[name] for draw in draws]) for name in draws[0]}
+    return xr.Dataset({name: ([dim, *_DIMS.get(name, [])], x) for name, x in arrays.items()})
