@@ -135,3 +135,7 @@ def test_curves_in_different_units_share_no_axis_of_effort():
     curves = {"dated": fw.accumulation(DATED, seed=1), "plain": fw.accumulation(PLAIN, seed=1)}
     with pytest.raises(ValueError, match="by='size'"):
         fw.plots.accumulation(curves)
+
+
+def test_no_coverage_takes_no_sampling():
+    assert fw.accumulation(DATED, coverage=[0], seed=1).index.tolist() == [0]

@@ -55,7 +55,9 @@ def test_masses_are_matched_by_name():
     web = fw.Web(COUNTS, mass=MASS)
     assert web.consumer_mass.tolist() == [5.0, 0.5]
     assert web.resource_mass.tolist() == [0.5, 0.1, 5.0]
-    assert fw.Web(COUNTS, mass=MASS.drop("roach")).resource_mass is None
+    # Where the only basal resource is detritus, the other resources keep their masses.
+    assert fw.Web(COUNTS, mass=MASS.drop("roach")).resource_mass.dropna().tolist() == [0.5, 5.0]
+    assert fw.Web(web, mass=(MASS, {})).resource_mass is None
 
 
 @pytest.mark.parametrize("bad", [0, -1, np.nan, np.inf])

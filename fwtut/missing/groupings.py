@@ -50,7 +50,8 @@ def of_pairs(web: Web, known: Known | None) -> list[Grouping]:
 
     if web.consumer_mass is not None and web.resource_mass is not None:
         ratio = np.outer(1 / web.consumer_mass, web.resource_mass)
-        groupings.append(Grouping(("mass ratio",), _numbered(np.floor(np.log10(ratio)))))
+        decade = np.floor(np.log10(ratio) + 1e-9)  # so that rounding cannot part equal ratios
+        groupings.append(Grouping(("mass ratio",), _numbered(decade)))
     if web.kind == "food_web":
         same = np.equal.outer(*(names.to_numpy(object) for names in web.counts.axes))
         groupings.append(Grouping(("same species",), same.astype(np.int64)))

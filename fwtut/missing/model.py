@@ -96,7 +96,8 @@ def design(web: Web, known: Known | None) -> Design:
     (n, m), binary = web.shape, web.is_binary and samples is None
     pairs = [*_efforts(bouts), *of_pairs(web, known)]
     # Rare consumers, taken together, favour some resources: this is nestedness.
-    rarity = np.unique(np.log((bouts > 0).sum(axis=1).clip(1)) // np.log(3), return_inverse=True)[1]
+    by_links = np.digitize((bouts > 0).sum(axis=1), 3 ** np.arange(1, 14))
+    rarity = np.unique(by_links, return_inverse=True)[1]
     if rarity.any() and not binary:
         pairs.append(Grouping((RARITY,), cross(rarity, np.arange(m))))
     if not binary:  # a 0/1 web cannot show how far a pair strays from its groups

@@ -19,6 +19,7 @@ from fwtut.reading.options import Options
 from fwtut.reading.records import read_records
 from fwtut.reading.species import read_masses, read_traits
 from fwtut.reading.tabulate import tabulate
+from fwtut.reading.values import clean
 from fwtut.web import Web
 
 type Table = str | PathLike[str] | pd.DataFrame
@@ -146,8 +147,6 @@ def read_webs(
 def _read(source: Any, options: Options, *, several: bool) -> dict[str, Web]:
     if options.drop_massless and options.mass is None:
         options.refuse("drop_massless", "a web without mass=")
-    if options.traits is not None:
-        options["traits"] = read_traits(options.traits, options)
     if isinstance(source, nx.Graph):
         return {"": _make_web("", read_graph(source, options), options)}
     sheets, webs = read_sheets(source, options), {}
@@ -161,6 +160,8 @@ def _read(source: Any, options: Options, *, several: bool) -> dict[str, Web]:
             records, by = only_species(records, options), [f"by {spec}" for spec in options.by]
             for key, group in records.groupby(by) if by else [([name], records)]:
                 name = ", ".join(map(str, key))
+                if name in webs:
+                    raise ValueError("Two groups of by= have this name. Rename one.")
                 webs[name] = _make_web(name, tabulate(group, options) | read, options)
         except ValueError as error:
             raise ValueError(f"In {listing([name])}: {error}" if name else error) from None
@@ -173,11 +174,14 @@ def _read(source: Any, options: Options, *, several: bool) -> dict[str, Web]:
 
 def _make_web(name: str, parts: dict[str, Any], options: Options) -> Web:
     origin, mass = parts.pop("origin"), options.mass
+    as_listed = {clean(x): x for side in parts["counts"].axes for x in side}  # a node may be an int
     if isinstance(mass, Mapping) and name in mass and not isinstance(mass[name], int | float):
         mass = mass[name]
     if mass is not None and "mass" not in parts:
-        parts["mass"] = read_masses(mass, options)
-    for option in options.keys() & {"visits", "exposure", "kind", "traits", "drop_massless"}:
+        parts["mass"] = read_masses(mass, options, as_listed)
+    if options.traits is not None:
+        parts["traits"] = read_traits(options.traits, options).rename(index=as_listed)
+    for option in options.keys() & {"visits", "exposure", "kind", "drop_massless"}:
         if option not in options.named_columns("visits exposure"):
             parts[option] = options[option]
     web = Web(**parts)

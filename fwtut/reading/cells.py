@@ -5,6 +5,7 @@ import gzip
 import io
 import re
 import zipfile
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ _GRAPHS = {".graphml": "graphml", ".net": "pajek", ".paj": "pajek", ".gml": "gml
 _USUAL = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _RARE = ["cp1250", "cp1251", "cp932", "mac-roman"]
 _UNCALCULATED = r'<c r="(\w+)"(?![^>]*t="str")[^>]*><f>[^<]*</f>(<v ?/>|<v></v>|</c>)'
+_TWO_LINES = re.compile(r'"(?<=\t")[^"\t\n]*\n[^"\t]*"(?![^\t\n])')  # in one quoted cell
 _MAX_BYTES, _MAX_SHEET_CELLS = 10 * MAX_CELLS, 20_000_000
 
 
@@ -43,7 +45,8 @@ def read_sheets(source: Any, options: Options) -> dict[str, pd.DataFrame]:
 def _tidy(raw: Any) -> pd.DataFrame:
     """Clean every cell, and leave out empty rows and columns."""
     codes, texts = pd.factorize((grid := np.array(raw, object, ndmin=2)).ravel())
-    cleaned, codes = np.array([*map(clean, texts), ""], object), codes.reshape(grid.shape)
+    texts = [re.sub(r"^(-?\d+)\.0$", r"\1", clean(x)) for x in texts]  # an id may be a float
+    cleaned, codes = np.array([*texts, ""], object), codes.reshape(grid.shape)
     filled = (cleaned != "")[codes]
     return pd.DataFrame(cleaned[codes[filled.any(axis=1)][:, filled.any(axis=0)]], dtype=object)
 
@@ -55,17 +58,21 @@ def _from_frame(frame: pd.DataFrame, options: Options) -> np.ndarray:
     if frame.columns.nlevels > 1:
         raise ValueError("The columns have several levels. Give each column one name.")
     no_index, no_header = (isinstance(x, pd.RangeIndex) and not x.name for x in frame.axes)
-    if options.rows and no_index == no_header:
-        options.setdefault("names", "none" if no_header else "both")
+    if options.rows and (no_header or not no_index):
+        options.setdefault("names", "none" if no_index else "rows" if no_header else "both")
     if not no_header and isinstance(options.consumer, int):
         options.setdefault("names", "columns")
     if any(frame.index.names) or frame.index.nlevels > 1 or (options.rows and not no_index):
-        frame, no_header = frame.reset_index(allow_duplicates=True), False
+        frame = frame.reset_index(allow_duplicates=True)
     cells = frame.astype(str).to_numpy(object, na_value="NA")
-    return cells if no_header else np.vstack([frame.columns.map(str), cells])
+    if no_header and (options.names in {"rows", "none"} if options.rows else no_index):
+        return cells
+    return np.vstack([frame.columns.map(str), cells])
 
 
 def _from_file(source: Any, options: Options) -> dict[str, Any]:
+    if not isinstance(source, str | PathLike):
+        raise TypeError(f"Expected a path, a DataFrame or a graph, not {type(source).__name__}.")
     path = Path(source).expanduser()
     _check_bytes(path.stat().st_size)
     if (suffix := path.suffix.lower()) in _GRAPHS:
@@ -112,9 +119,7 @@ def _from_workbook(path: Path, options: Options) -> dict[str, list[list[str]]]:
 
 
 def _as_text(cell: object) -> str:
-    if type(cell).__name__ == "CellError":  # such as #N/A or #DIV/0!
-        return "NA"
-    return str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
+    return "NA" if type(cell).__name__ == "CellError" else str(cell)  # such as #N/A or #DIV/0!
 
 
 def _inspect_sheet(xml: str) -> None:
@@ -138,17 +143,20 @@ def _from_text(file: Any, options: Options) -> Any:
         raise ValueError(f"This holds binary data, and is not text, a workbook or a zip. {OWN_WAY}")
     if not (lines := list(filter(str.strip, text.split("\n")))):
         return []
-    sample = "\n".join(line[:1000] for line in lines[:30])
-    sep = options.sep or getattr(clevercsv.Sniffer().sniff(sample, "\t,;| "), "delimiter", "")
-    if not sep:
-        raise ValueError("Could not tell what separates the columns. Say so with sep=.")
-    width = max(len(line.split()) if sep == " " else line.count(sep) + 1 for line in lines)
-    check_size(len(lines), width)
-    # Databases write quotes into tab-separated text as they are, unpaired ones too.
-    rules: Any = {"quoting": csv.QUOTE_NONE} if sep == "\t" else {"skipinitialspace": True}
-    rules |= {"sep": r"\s+" if sep == " " else sep, "names": range(width), "na_filter": False}
+    sep = options.sep or _separator(lines)
+    widths = {len(line.split()) if sep == " " else line.count(sep) + 1 for line in lines}
+    check_size(len(lines), width := max(widths))
+    options.ragged = len(widths) > 1
+    rules: Any = {"sep": r"\s+" if sep == " " else sep, "skipinitialspace": sep != "\t"}
+    if sep == "\t":  # databases write quotes into such text as they are, unpaired ones too
+        rules["quoting"], text = (
+            csv.QUOTE_NONE,
+            _TWO_LINES.sub(lambda x: " ".join(x[0].split()), text),
+        )
     try:
-        cells = pd.read_csv(io.StringIO(text), dtype=object, **rules)
+        cells = pd.read_csv(
+            io.StringIO(text), names=range(width), dtype=object, na_filter=False, **rules
+        )
     except pd.errors.ParserError as error:
         raise ValueError(f"Could not split at {sep!r}. Check quotes, or sep=. {error}") from None
     if sep == "\t" and '"' in text:
@@ -159,6 +167,15 @@ def _from_text(file: Any, options: Options) -> Any:
             if any(line.count(sep) >= in_a_record for line in cell.split("\n")[1:]):
                 raise ValueError(f"The quote before {cell[:40]!r} is not closed. Remove it.")
     return cells
+
+
+def _separator(lines: list[str]) -> str:
+    sample = [line[:1000] for line in lines[:200][-25:]]  # titles and comments could mislead
+    tabbed = 2 * sum("\t" in line.strip(" ") for line in sample) > len(sample)
+    dialect = clevercsv.Sniffer().sniff("\n".join(sample), "\t" if tabbed else ",;| ")
+    if dialect is None or not dialect.delimiter:
+        raise ValueError("Could not tell what separates the columns. Say so with sep=.")
+    return dialect.delimiter
 
 
 def _decode(data: bytes, given: str | None) -> str:

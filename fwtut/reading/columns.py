@@ -7,8 +7,8 @@ import pandas as pd
 
 from fwtut._checks import listing
 from fwtut._matching import SIDES
-from fwtut.reading.options import OWN_WAY, Options
-from fwtut.reading.values import ANSWERS, NUMBER, clean, is_text, matches, reach, words
+from fwtut.reading.options import Options
+from fwtut.reading.values import ANSWERS, NUMBER, are_ids, clean, is_text, matches, reach, words
 
 VISITORS = "pollinator|visitor|frugivore"  # never on the other side too
 _SUFFIX = r"s?( ?(species|sp|name|id|taxon|code))*"
@@ -24,7 +24,9 @@ AS_RECORDS = (
     "If there is no header, give their positions from 0, such as consumer=0, resource=1."
 )
 _AMOUNT = rf"(?i){NUMBER}|{'|'.join(ANSWERS)}|[\d.,]+ ?%|\d+/\d+|[\d.]+\}}"
-_LABEL = r"(?!.* per )(.* )?(\w*id|year|month|week|day|date|time|site|plot|transect)|"
+_LABEL = (
+    r"(?!visits |count |.* per )(.* )?(\w*id|year|month|week|day|date|time|site|plot|transect)|"
+)
 
 
 def split_records(cells: pd.DataFrame, options: Options) -> tuple[list[str], pd.DataFrame] | None:
@@ -71,12 +73,13 @@ def _below_header(cells: pd.DataFrame, species: list[int], options: Options) -> 
             f"The line {listing(header, 8)} looks like a record. If so, give positions from 0: "
             f"consumer={species[0]}, resource={species[1]}. If a header, pass names='columns'."
         )
-    beyond = body.iloc[:, len(header) :].to_numpy() != ""
-    if beyond.any():
-        if beyond[:, 1:].any() or not body[0].is_unique or beyond.mean() < 0.5:
-            line = listing(body.iloc[int(beyond.any(axis=1).argmax())], 8)
-            raise ValueError(f"The record {line} has more cells than the header. {OWN_WAY}")
+    beyond = (body.iloc[:, len(header) :].to_numpy() != "").any(axis=1)
+    numbered = beyond.any() and options.ragged and are_ids(body[0])
+    if numbered and beyond.mean() >= 0.5 and cells.shape[1] == len(header) + 1:
         header.insert(0, "")  # R's write.table leaves out the heading of its row numbers
+    elif beyond.any():
+        line = listing(body.iloc[int(beyond.argmax())], 8)
+        raise ValueError(f"The record {line} has more cells than the header. Head every column.")
     return header, body
 
 

@@ -3,10 +3,12 @@
 from typing import Any
 
 import networkx as nx
+import numpy as np
 import pandas as pd
 
 from fwtut._checks import check_size, listing
 from fwtut.reading.options import Options
+from fwtut.reading.values import NUMBER, matches
 
 
 def read_graph(graph: Any, options: Options) -> dict[str, Any]:
@@ -14,10 +16,13 @@ def read_graph(graph: Any, options: Options) -> dict[str, Any]:
     options.refuse("consumer resource visit visited date site sheet by drop keep na", "a graph")
     options.refuse("similar names sep decimal dayfirst encoding", "a graph")
     options.refuse(" ".join(options.named_columns("visits exposure")), "a graph, except as values")
+    if not graph.number_of_edges():
+        raise ValueError("The web has no links: the graph has no edges.")
     count, nodes = _count_attribute(graph, options), pd.DataFrame(graph.nodes.values())
     side = nodes.get("bipartite", nodes.get("type", pd.Series()))
     edges = nx.to_scipy_sparse_array(graph, dtype=float, weight=count)
-    has_sides, leaving = set(side) == {0, 1}, edges.sum(axis=1) > 0
+    has_sides = set(side) == {0, 1} and ("bipartite" in nodes or options.kind != "food_web")
+    leaving = np.array([bool(graph[node]) for node in graph])
     if not graph.is_directed() and not (has_sides and options.rows):
         raise ValueError(
             "An undirected graph does not say which side eats. Give each node the attribute "
@@ -46,7 +51,7 @@ def read_graph(graph: Any, options: Options) -> dict[str, Any]:
 
 def _count_attribute(graph: Any, options: Options) -> str | None:
     edges = pd.DataFrame([data for *_, data in graph.edges(data=True)])
-    numeric = set(edges.select_dtypes(["number", bool])) - {"id"}
+    numeric = {x for x in edges if matches(edges[x].map(str), NUMBER).any()} - {"id"}
     count = "weight" if options.count is None and "weight" in edges else options.count
     incomplete = count and (count not in edges or edges[count].isna().any())
     if incomplete or (options.count is None and numeric - {"weight"}):
@@ -60,7 +65,7 @@ def _count_attribute(graph: Any, options: Options) -> str | None:
 def _names(graph: Any) -> list[Any]:
     """Name nodes as igraph and Gephi do, by an attribute, or else by themselves."""
     for attribute in ["name", "label"]:
-        if None not in (names := [name for _, name in graph.nodes(data=attribute)]):
+        if "" not in (names := [name for _, name in graph.nodes(attribute, "")]):
             return names
     tagged = {n: n[1] for n in graph if isinstance(n, tuple) and n[0] in {"consumer", "resource"}}
     return [tagged.get(n, str(n) if isinstance(n, tuple) else n) for n in graph]

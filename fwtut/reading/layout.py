@@ -11,7 +11,7 @@ from fwtut._matching import SIDES
 from fwtut.reading.columns import AS_RECORDS, SPECIES, candidates, find_column
 from fwtut.reading.names import with_genus
 from fwtut.reading.options import OWN_WAY, Options
-from fwtut.reading.values import NA, NUMBER, is_text, matches, reach, words
+from fwtut.reading.values import NA, NUMBER, are_ids, is_text, matches, reach, words
 
 _CORNER = f"|id|no|species|sp|taxon|group( name)?|name|code|x|{SPECIES}( {SPECIES})?"
 _ASK_NAMES = "Say which sides have names, with names='both', 'rows', 'columns' or 'none'."
@@ -35,25 +35,18 @@ def find_matrix(cells: pd.DataFrame, options: Options) -> tuple[pd.DataFrame, bo
         rows = pd.Index(list(with_genus(headings, labels, chosen)))
     if n_labels and any(header) and options.kind != "bipartite":
         columns = _named_as_rows(columns, rows, headings, labels, options)
+    if not n_labels and options.kind == "food_web" and len(rows) == len(columns):
+        rows = columns
     options.names_met.update(headings)
-    return values.set_axis(rows).set_axis(columns, axis=1), individuals and rows.has_duplicates
+    return values.set_axis(rows).set_axis(columns, axis=1), individuals and rows.map(
+        words
+    ).has_duplicates
 
 
 def _split_header(cells: pd.DataFrame, options: Options) -> tuple[list[str], pd.DataFrame]:
     """Skip titles, and return the header (blank if there is none) and the rows below it."""
     top = cells.iloc[:50]
-    text, ends, n_numbers = is_text(top), reach(top), matches(top, NUMBER).sum(axis=1)
-    n_texts, ends_in_text = text[:, 1:].sum(axis=1), text[range(len(top)), ends - 1]
-    is_data = (n_numbers > n_texts) | (~ends_in_text & (4 * n_numbers >= n_texts.clip(1)))
-    is_data |= matches(top, NA).any(axis=1) & (n_texts == 0)
-    widest = int((ends >= ends.max() - 1).argmax())
-    is_data[:widest] &= is_data[widest]  # a short line such as "Year, 2019" above a header
-    if not is_data.any():
-        raise ValueError(
-            f"Found no matrix of numbers below {listing(top.iloc[widest])}. Links must be numbers, "
-            f"not marks such as 'x'. If the columns were not split, pass sep=. {AS_RECORDS}"
-        )
-    first = int(is_data.argmax())
+    first, ends = _first_line_of_numbers(top), reach(top)
     width, filled = reach(cells.iloc[first:]).max(), (top != "").sum(axis=1)
     above = [i for i in range(first) if ends[i] >= max(width - 1, min(width, 2))]
     if options.names in {"rows", "none"}:
@@ -66,10 +59,26 @@ def _split_header(cells: pd.DataFrame, options: Options) -> tuple[list[str], pd.
     if at - 1 in above and ends[at - 1] == ends[at] and filled[at - 1] >= max(2, filled[at] - 1):
         raise ValueError(f"The matrix seems to have several header rows. {OWN_WAY}")
     header = list(cells.iloc[at, : ends[at]])
-    if len(header) == width - 1 and not re.fullmatch(_CORNER, words(header[0])):
+    has_corner = re.fullmatch(_CORNER, words(header[0])) and not are_ids(cells[0][at + 1 :])
+    if len(header) == width - 1 and options.ragged and not has_corner:
         header.insert(0, "")  # R's write.table leaves out the corner
     header += [""] * (width - len(header))
     return header, cells.iloc[at + 1 :, : len(header)]
+
+
+def _first_line_of_numbers(top: pd.DataFrame) -> int:
+    text, ends, n_numbers = is_text(top), reach(top), matches(top, NUMBER).sum(axis=1)
+    n_texts, ends_in_text = text[:, 1:].sum(axis=1), text[range(len(top)), ends - 1]
+    is_data = (n_numbers > n_texts) | (~ends_in_text & (4 * n_numbers >= n_texts.clip(1)))
+    is_data |= matches(top, NA).any(axis=1) & (n_texts == 0)
+    widest = int((ends >= ends.max() - 1).argmax())
+    is_data[:widest] &= is_data[widest]  # a short line such as "Year, 2019" above a header
+    if not is_data.any():
+        raise ValueError(
+            f"Found no matrix of numbers below {listing(top.iloc[widest])}. Links must be numbers, "
+            f"not marks such as 'x'. If the columns were not split, pass sep=. {AS_RECORDS}"
+        )
+    return int(is_data.argmax())
 
 
 def _starts_with_ids(body: pd.DataFrame, has_line_above: bool, options: Options) -> bool:
@@ -77,17 +86,14 @@ def _starts_with_ids(body: pd.DataFrame, has_line_above: bool, options: Options)
     line, corner = body.iloc[0], list(takewhile(lambda cell: not cell.isdigit(), body.iloc[0]))
     ids = line[max(len(corner), 1) : reach(body[:1])[0]]
     headed = all(re.fullmatch(_CORNER, words(cell)) for cell in corner)
-    if _are_ids(ids) and corner and headed and (any(corner) or body[0][1:].ne("").all()):
+    could_be = len(ids) > 1 and are_ids(ids)
+    if could_be and corner and headed and (any(corner) or body[0][1:].ne("").all()):
         return not has_line_above or len(corner) > 1
     if has_line_above or options.names:
         return not has_line_above
-    if _are_ids(ids) and len(ids) > 2 and (is_text(body[[0, 1]]).any() or _are_ids(body[0][1:])):
+    if could_be and len(ids) > 2 and (is_text(body[[0, 1]]).any() or are_ids(body[0][1:])):
         raise ValueError(f"The first row, {listing(line)}, could be ids or counts. {_ASK_NAMES}")
     return False
-
-
-def _are_ids(cells: pd.Series) -> bool:
-    return len(cells) > 1 and cells.is_unique and bool(matches(cells, r"\d+").all())
 
 
 def _count_label_columns(header: list[str], body: pd.DataFrame, options: Options) -> int:
@@ -97,7 +103,7 @@ def _count_label_columns(header: list[str], body: pd.DataFrame, options: Options
     for k, heading in enumerate(header[: int(is_label.argmax()) or 1] if any(header) else []):
         is_label[k] |= bool(re.fullmatch(_CORNER, words(heading)))
     is_label[0] |= options.names is not None
-    if not is_label[0] and any(header) and len(body) > 2 and _are_ids(body[0]):
+    if not is_label[0] and any(header) and len(body) > 2 and are_ids(body[0]):
         if not is_label[1:2].any():
             raise ValueError(f"The column {header[0]!r} could be ids or counts. {_ASK_NAMES}")
         is_label[0] = True
@@ -113,7 +119,7 @@ def _refuse_lists_of_links(header: list[str], n_labels: int, body: Any, options:
     if could_be or has_sides or (n_labels > 1 and n_values == 1):
         raise ValueError(
             f"{listing(header if any(header) else body.iloc[0], 12)} could begin a list of links, "
-            f"where rows= does not apply. {AS_RECORDS} If it is a matrix: {_ASK_NAMES}"
+            f"where rows= does not apply. {AS_RECORDS} If it is a matrix, give rows=. {_ASK_NAMES}"
         )
 
 
@@ -121,13 +127,14 @@ def _choose_label(headings: list[str], labels: pd.DataFrame, options: Options) -
     """Return the label column that names the species, and whether it may repeat a name."""
     if (side := options.rows[:-1]) in options or len(candidates(headings, side)) == 1:
         return find_column(headings, side, options.get(side)), True
-    if genus := [k for k, name in enumerate(headings[:-1]) if "genus" in words(name)]:
+    plain, wordy = pd.Index(headings).map(words), is_text(labels).any(axis=0)
+    if genus := [k for k, name in enumerate(plain[:-1]) if "genus" in name]:
         return genus[0] + 1, False  # the epithet follows, and is completed from it
-    distinct, wordy = labels.mask(labels == "").nunique().to_numpy(), is_text(labels).any(axis=0)
-    has_ranks = any(re.fullmatch("gen|fam(ily)?|ord(er)?", words(name)) for name in headings)
-    if (distinct[wordy] < distinct.max()).any() and not has_ranks:
+    if not (could_be := matches(plain, "species( name)?|taxon|scientific name") & wordy).any():
+        could_be = wordy & ~matches(plain, "cla(ss)?|ord(er)?|fam(ily)?|gen|sp")
+    if could_be.sum() > 1:
         raise ValueError(f"Which of {listing(headings)} names the species? Choose with {side}=.")
-    return max(range(len(headings)), key=lambda k: (distinct[k], wordy[k], k)), False
+    return int(could_be.argmax()) if could_be.any() else len(headings) - 1, False
 
 
 def _named_as_rows(

@@ -14,8 +14,8 @@ from fwtut.reading.options import OWN_WAY, Options, Read
 from fwtut.reading.values import is_text, matches, to_numbers
 
 _SUSPECT = (
-    r"tot.*|(?i:year|date|site|plot|id|flowers|effort|n|examined|age|fullness)|[TSF]L"
-    r"|(?i:(\w+[ _.])?(length|weight|mass)([ _.(].*)?)"
+    r"tot.*|(?i:year|date|site|plot|id|flowers|effort|n( hosts)?|.*examined|age|size|fullness)"
+    r"|[TSF]L|(?i:(\w+[ _.])?(length|weight|mass)([ _.(].*)?)"
 )
 
 
@@ -47,16 +47,21 @@ def read_matrix(cells: pd.DataFrame, options: Options) -> Read:
     rows, columns = (pd.Categorical(names) for names in counts.axes)
     records = pd.DataFrame({side: rows[i], other: columns[j], "count": counts.to_numpy().ravel()})
     for role, table in efforts.items():
+        if options.similar == "merge":
+            raise ValueError(f"Two spellings may differ in {role}. Merge them in the file itself.")
         records[role] = to_numbers(pd.Series(table[np.ix_(*kept)].ravel()), options)
-    if individuals and counts.max(axis=None) == 1 and "visits" not in options:
+    seen_or_not = counts.max(axis=None) == 1 or options.na == "unvisited"
+    if individuals and seen_or_not and "visits" not in options:
         records["visit"] = i
+        if "exposure" in efforts:  # that of a mean visit, as models multiply the two
+            records["exposure"] /= np.bincount(rows.codes)[rows.codes[i]]
     return records, {"origin": f"as a matrix, with {options.rows} in rows ({listing(rows, 2)})"}
 
 
 def _leave_out_headings(cells: pd.DataFrame, kept: list[np.ndarray], options: Options) -> None:
     """Leave out footnotes and subheadings: lines with a name only, where zeros are written out."""
     blank = (cells := cells.iloc[*kept]).to_numpy() == ""
-    rows, columns = blank.all(axis=1), blank.all(axis=0)
+    rows, columns = blank.all(axis=1) & ~cells.index.duplicated(False), blank.all(axis=0)
     if not blank[~rows][:, ~columns].any():
         for wanted, names, bare in zip(kept, cells.axes, (rows, columns), strict=True):
             wanted[wanted] = ~(bare & names.isin(leave_out(names[bare], options, True)))

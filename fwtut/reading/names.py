@@ -40,7 +40,8 @@ def only_species(records: pd.DataFrame, options: Options) -> pd.DataFrame:
         blanks = sorted({*found[0][nameless[0]], *found[1][nameless[1]]})
         raise ValueError(
             f"The pair {listing(records[lost][SIDES].iloc[0])} lacks a name. If a blank means 'as "
-            f"above', fill it in. If it is a total, or nothing was identified, pass drop={blanks}."
+            "above', or the header is a cell short, fill it in. If it is a total, or nothing was "
+            f"identified, pass drop={blanks}."
         )
     kept = [side[~a & ~b] for side, a, b in zip(found, dropped, nameless, strict=True)]
     spelling = _respell([[x for x in side if isinstance(x, str)] for side in kept], options.similar)
@@ -82,7 +83,7 @@ def with_genus(header: list[str], body: pd.DataFrame, column: int) -> pd.Series:
     if len(own) != 1:
         return names
     genus, unnamed = body[own[0]], matches(names, "NA|")
-    bare = (unnamed | matches(names, "[a-z].*")) & matches(genus, "[A-Z][a-z]+")
+    bare = (unnamed | matches(names, r"[a-z].*|Spp?\b.*")) & matches(genus, "[A-Z][a-z]+")
     return names.mask(bare, (genus + " " + names).mask(unnamed, genus))
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_list_like
 
 from fwtut._checks import check_choice
 
@@ -26,12 +27,15 @@ class Options(dict[str, Any]):
 
     def __init__(self, **given: Any) -> None:
         self.typed = False  # whether the cells were numbers before they were text
+        self.ragged = False  # whether some lines of text had fewer cells than others
         self.names_met = {"", "NA"}  # all that drop= and keep= may name
         for name, value in given.items():
             if name in _CHOICES and value is not None:
                 check_choice(name, value, _CHOICES[name])
-            if value is not None and (name not in _LISTS or np.size(value)):
-                self[name] = np.ravel(value).astype(str).tolist() if name in _LISTS else value
+            if name in _LISTS and value is not None:
+                value = [str(x) for x in (value if is_list_like(value) else [value])] or None
+            if value is not None:
+                self[name] = int(value) if isinstance(value, np.integer) else value
 
     def __getattr__(self, name: str) -> Any:
         return self.get(name, [] if name in _LISTS else None)

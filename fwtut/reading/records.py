@@ -11,7 +11,7 @@ from fwtut._matching import SIDES
 from fwtut.reading.columns import USUAL, VISITORS, find_column, find_count
 from fwtut.reading.names import NOT_SPECIES, leave_out, with_genus
 from fwtut.reading.options import Options, Read
-from fwtut.reading.values import matches, to_numbers, to_periods, words
+from fwtut.reading.values import is_text, matches, to_numbers, to_periods, words
 
 _SUBJECT_FEEDS = r"eats|preyson|kills|\w*parasit(e|oid)of|pathogenof|hashost|pollinates|visits\w*"
 _OBJECT_FEEDS = r"\w*(eaten|upon|on|ed)by|has\w*(parasite|parasitoid|pathogen)|hostof"
@@ -85,28 +85,27 @@ def _in_one_direction(
     header: list[str], body: pd.DataFrame, roles: dict[str, int], options: Options
 ) -> pd.DataFrame:
     """Follow a column of interaction types, as in GloBI's exports, and leave out refuted claims."""
-    plain, types = {k: words(x, "") for k, x in enumerate(header) if k not in roles.values()}, []
-    for k, heading in plain.items():
-        if re.match("argumenttype|isnegated", heading):
+    pair, plain, types = [roles[side] for side in SIDES], [words(x, "") for x in header], []
+    subjects = [k for k in pair if re.match("source|subject", plain[k])]
+    for k in sorted({*range(len(header))} - {*pair}, key=lambda k: plain[k].endswith("id")):
+        if re.match("argumenttype|isnegated", plain[k]):
             if (refuted := matches(body[k], "(?i).*refute.*|true")).any():
                 warnings.warn(f"Left out {refuted.sum()} refuted claim(s).", stacklevel=6)
             roles[f"claim {k}"], body = k, body[~refuted]
-        verbs = matches(_verbs(body[k][:1000]), f"{_SUBJECT_FEEDS}|{_OBJECT_FEEDS}")
-        if verbs.sum() > (0 if heading.startswith("interaction") else len(verbs) / 2):
+        is_verb = matches(_verbs(top := body[k][:1000]), f"{_SUBJECT_FEEDS}|{_OBJECT_FEEDS}")
+        is_named = re.fullmatch("interaction(type)?(name|id)?", plain[k]) and is_text(top).any()
+        if (is_named and (subjects or is_verb.any())) or 2 * is_verb.sum() > len(top):
             types.append(k)
-    types += [k for k in plain if plain[k] == "interactiontypeid" and body[k].nunique() > 1]
     if not types:
         return body
     roles["interaction"] = k = types[0]
     body = body[~body[k].isin(leave_out(pd.Index(body[k].unique()), options))].copy()
     forward, backward = (matches(_verbs(body[k]), x) for x in [_SUBJECT_FEEDS, _OBJECT_FEEDS])
-    if unclear := list(body[k][~forward & ~backward].unique()):
+    if unclear := list(body[k][~forward & ~backward & ~body[k].isin(options.keep)].unique()):
         raise ValueError(
             f"The interaction type(s) {listing(unclear)} do not say which species feeds. Leave "
-            f"them out with drop={unclear}, or choose the rows with pandas."
+            f"them out with drop={unclear}, or name in keep= those that feed as the columns say."
         )
-    pair = [roles[side] for side in SIDES]
-    subjects = [k for k in pair if re.match("source|subject", words(header[k]))]
     if subjects or (forward.any() and backward.any()):
         swap = backward if min(subjects or pair) == pair[0] else forward
         body.loc[swap, pair] = body.loc[swap, pair[::-1]].to_numpy()

@@ -35,12 +35,12 @@ def read_traits(source: Any, options: Options) -> pd.DataFrame:
     return table
 
 
-def read_masses(source: Any, options: Options) -> Any:
+def read_masses(source: Any, options: Options, as_listed: dict[str, Any]) -> Any:
     """Return masses by species name, or a pair of them."""
     if isinstance(source, tuple):
-        return tuple(read_masses(side, options) for side in source)
+        return tuple(read_masses(side, options, as_listed) for side in source)
     if isinstance(source, pd.Series | Mapping):
-        return pd.Series(source).rename(index=clean)
+        return pd.Series(source).rename(clean).rename(as_listed)
     table = read_traits(source, options)
     found = [x for x in table if re.fullmatch("(.* )?(body ?)?(mass|weight)( .*)?|m", words(x))]
     if len(found) != 1:
@@ -48,4 +48,4 @@ def read_masses(source: Any, options: Options) -> Any:
     several_units = any(words(x).startswith("unit") and table[x].nunique() > 1 for x in table)
     if several_units or re.search(r"\b(log|ln)", words(found[0])):
         raise ValueError(f"{found[0]!r} must hold raw masses, not logarithms, all in one unit.")
-    return table[found[0]]
+    return table[found[0]].rename(as_listed)

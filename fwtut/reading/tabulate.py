@@ -26,23 +26,27 @@ def tabulate(records: pd.DataFrame, options: Options) -> dict[str, Any]:
             "na='unvisited' if they were never looked for."
         )
     blank, unvisited = pd.DataFrame(0, *axes), len(unknown) > 0 and options.na == "unvisited"
-    parts: dict[str, Any] = {"counts": add_up(pairs.fillna({"count": 0}), blank)}
-    if "visit" in records or unvisited:  # a visit counts once, however often it saw the pair
-        visit = pairs.groupby([key for key in [*SIDES, "visit"] if key in pairs], as_index=False)
-        most = visit["count"].max()
-        if "visit" not in records and (parts["counts"] > 1).any(axis=None):
-            warnings.warn("With na='unvisited', counts are reduced to seen or not.", stacklevel=2)
-        skipped = add_up(most.assign(count=most["count"].isna() & unvisited), blank)
-        parts["counts"] = add_up(most.assign(count=most["count"] > 0), blank)
-        parts["visits"] = (_visits(records, blank, options) if "visit" in records else 1) - skipped
+    parts: dict[str, Any] = {}
     for role in {"visits", "exposure"} & set(records):
         parts[role] = _effort(records, role, blank, options)
+    if "visits" in parts and unvisited:
+        parts["visits"] -= add_up(unknown.assign(count=unknown["visits"]), blank)
+    elif "visit" in records or unvisited:  # a visit counts once, however often it saw the pair
+        options.refuse("visits", "na='unvisited', unless it names a column")
+        if "visit" not in records and (pairs["count"] > 1).any():
+            warnings.warn("With na='unvisited', counts are reduced to seen or not.", stacklevel=2)
+        same_visit = [key for key in [*SIDES, "visit"] if key in pairs]
+        most = pairs.sort_values("count", ascending=False).drop_duplicates(same_visit)
+        skipped = add_up(most.assign(count=most["count"].isna() & unvisited), blank)
+        parts["visits"] = (_visits(records, blank, options) if "visit" in records else 1) - skipped
+        records = records.assign(count=(most["count"] > 0).astype(float))
+    records = records.fillna({"count": 0})
+    parts["counts"] = add_up(records, blank)
     if "consumer_mass" in records:
         masses = records.reindex(columns=["consumer_mass", "resource_mass"])
         parts["mass"] = tuple(masses[f"{s}_mass"].groupby(records[s]).mean() for s in SIDES)
     if when_and_where := [name for name in ["date", "site"] if name in records]:
-        count = records["count"].fillna(0)
-        parts["records"] = records.assign(count=count).dropna(subset=when_and_where)
+        parts["records"] = records.dropna(subset=when_and_where)
     return parts
 
 
@@ -71,7 +75,7 @@ def _effort(records: pd.DataFrame, role: str, blank: pd.DataFrame, options: Opti
     if records[role].isna().any():
         raise ValueError(f"Some records have no value for {role}=.")
     repeated = (pairs := records.dropna(subset=SIDES)).duplicated(SIDES).any()
-    if len(pairs) == blank.size and not repeated:
+    if options.rows or (len(pairs) == blank.size and not repeated):  # every pair is listed
         return add_up(pairs.assign(count=pairs[role]), blank)
     sides = [side for side in SIDES if records.groupby(side)[role].nunique().max() == 1]
     sides = [side for side in sides if options.visited in (None, "web", f"{side}s")]

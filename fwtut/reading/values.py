@@ -12,8 +12,8 @@ from fwtut.reading.options import Options
 
 NA = r"(?i:na|#?n/a|nan|null|none|nd|\?|-|\.|#[a-z/0]+[!?]|no name|no:match)"
 NUMBER = r"(?i:[-+]?(?:(?:\d(?:[\d.,]| \d{3})*|[.,]\d+)(?:e[-+]?\d+)?|inf)|true|false)"
-ANSWERS = dict.fromkeys(["true", "yes", "y", "present", "positive"], "1")
-ANSWERS |= dict.fromkeys(["false", "no", "n", "absent", "negative"], "0")
+ANSWERS = dict.fromkeys(["true", "yes", "y", "present", "positive", "pos"], "1")
+ANSWERS |= dict.fromkeys(["false", "no", "n", "absent", "negative", "neg"], "0")
 
 
 def clean(text: object) -> str:
@@ -41,6 +41,11 @@ def matches(cells: pd.DataFrame | pd.Series | pd.Index, pattern: str) -> np.ndar
 def is_text(cells: pd.DataFrame | pd.Series) -> np.ndarray:
     """Say which cells are neither a number, nor NA, nor blank."""
     return ~matches(cells, f"{NUMBER}|{NA}|")
+
+
+def are_ids(cells: pd.Series) -> bool:
+    """Say whether the cells are whole numbers that never repeat."""
+    return cells.is_unique and bool(matches(cells, r"\d+").all())
 
 
 def to_numbers(cells: pd.DataFrame | pd.Series, options: Options) -> Floats:
@@ -73,7 +78,7 @@ def to_periods(cells: pd.Series, period: str, options: Options) -> pd.Series:
     parse, readings = partial(pd.to_datetime, texts, format="mixed", errors="coerce"), []
     for dayfirst in [True, False] if options.dayfirst is None else [options.dayfirst]:
         dates = parse(dayfirst=dayfirst).where(leading.notna(), parse())
-        if len(bad := texts[~(dates.dt.year >= 1700)]):
+        if len(bad := texts[~dates.dt.year.between(1700, 2050)]):
             raise ValueError(f"Could not read {listing(bad)} as a date. Write it as 2024-05-31.")
         # pandas swaps day and month where it must, which rules this reading out.
         if not (leading - (dates.dt.day if dayfirst else dates.dt.month)).any():

@@ -5,6 +5,8 @@ import pytest
 import fwtut as fw
 from benchmarks.inputs import as_web, replicates, simulated_records
 from fwtut.missing import estimate
+from fwtut.missing._sampler import trace
+from fwtut.missing.model import design
 
 pytestmark = pytest.mark.filterwarnings("ignore::fwtut.convergence.ConvergenceWarning")
 RNG = np.random.default_rng(1)
@@ -202,3 +204,23 @@ def test_two_sites_give_about_the_total_of_their_counts():
     ]
     split = fit(fw.Web(WEB, records=pd.concat(both))).n_links()
     assert split.estimate == pytest.approx(fit(WEB).n_links().estimate, rel=0.1)
+
+
+def test_equal_mass_ratios_share_a_class():
+    mass = pd.Series([49.0, 3, 10, 7], list("abcd"))
+    web = fw.Web(pd.DataFrame(1, mass.index, mass.index), mass=mass)
+    (ratio,) = (g for g in design(web, None).tables.pair if g.credit == ("mass ratio",))
+    assert len(set(np.diag(ratio.classes))) == 1
+
+
+def test_rarity_changes_at_each_power_of_three():
+    web = fw.Web(2 * (np.arange(30) < np.array([[8], [9], [26], [27]])))
+    (rarity,) = (g for g in design(web, None).tables.pair if g.credit == ("rarity",))
+    assert (rarity.classes[:, 0] // 30).tolist() == [0, 1, 1, 2]
+
+
+def test_pointwise_draws_keep_their_numbers(monkeypatch):
+    monkeypatch.setattr(trace, "_MOST_RATES", 0)
+    idata = fit(WEB, draws=171).idata
+    assert idata.log_likelihood["draw"].to_numpy().tolist() == list(range(0, 171, 4))
+    assert idata.log_likelihood["seen"].shape[:2] == (2, 43)

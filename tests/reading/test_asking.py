@@ -2,6 +2,7 @@
 
 import networkx as nx
 import openpyxl
+import pandas as pd
 import pytest
 
 import fwtut as fw
@@ -56,6 +57,18 @@ def links(web):
             "list of links", ENDS | {"rows": None}, "1>2:5 1>3:1"),
         ("sourceTaxonName,targetTaxonName / otter,trout", {"consumer": 0, "resource": 1},
             "names='columns'", {"names": "columns"}, "otter>trout:1"),
+        ("ID,Family,Species,midge,mayfly / f1,Salmonidae,trout,1,0 / f2,Salmonidae,trout,1,1",
+            CONSUMERS, "consumer=", {"consumer": "Species"}, "trout>midge:2 trout>mayfly:1"),
+        ("Espèce,Auteur,flax,mint / Apis,L.,1,0 / Bombus,Fabr.,0,2", CONSUMERS,
+            "consumer=", {"consumer": "Espèce"}, "Apis>flax:1 Bombus>mint:2"),
+        ("Insect,flax,mint, / bee,1,0,1 / fly,2,3,5", CONSUMERS,
+            r"drop=\[''\]", {"drop": ""}, "bee>flax:1 fly>flax:2 fly>mint:3"),
+        ("host,No. examined,fluke,louse / perch,40,12,3", RESOURCES,
+            "visits=", {"visits": "No. examined"}, "fluke>perch:12 louse>perch:3"),
+        ("source,interactionTypeName,target / otter,interactsWith,trout", ENDS,
+            "keep=", {"keep": "interactsWith"}, "otter>trout:1"),
+        ("plant,pollinator,visits/plot / flax,bee,3", {},
+            "count=", {"count": "visits/plot"}, "bee>flax:3"),
     ],
 )  # fmt: skip
 def test_the_answer_gives_the_right_web(read, lines, options, question, answer, expected):
@@ -82,6 +95,19 @@ def test_the_answer_gives_the_right_web(read, lines, options, question, answer, 
         ("% asym unweighted / % 2 3 / otter trout / trout shrimp", {"consumer": 0, "resource": 1},
             EATEN),
         ("predator,prey,note / otter,trout,eats / trout,shrimp,small", {}, EATEN),
+        ("Species,Author,flax,mint / Apis,L.,1,0 / Bombus,Fabr.,0,2", CONSUMERS,
+            "Apis>flax:1 Bombus>mint:2"),
+        ('"species" "flax" "mint" / "1" "bee" 1 0 / "2" "fly" 0 3', CONSUMERS,
+            "bee>flax:1 fly>mint:3"),
+        ("alga,snail,crab / 0,1,0 / 0,0,1 / 0,0,0", RESOURCES | {"kind": "food_web"},
+            "snail>alga:1 crab>snail:1"),
+        ("predator,prey / 1,2.0 / 2,3.0", {"kind": "food_web"}, "1>2:1 2>3:1"),
+        ("Apis mellifera, worker\tSalix alba / Bombus lucorum, queen\tRosa canina",
+            {"consumer": 0, "resource": 1},
+            "Apis mellifera, worker>Salix alba:1 Bombus lucorum, queen>Rosa canina:1"),
+        ('predator\tprey\tnote / otter\ttrout\t"seen / twice" / trout\tshrimp\tok', {}, EATEN),
+        ("# a few words on the data / " * 20 + "predator,prey" + " / otter,trout" * 30, {},
+            "otter>trout:30"),
     ],
 )  # fmt: skip
 def test_what_needs_no_question(read, lines, options, expected):
@@ -104,6 +130,8 @@ def test_what_needs_no_question(read, lines, options, expected):
         ("a,b,c,d,plant / 3,0,1,0,Salix / 1,2,0,0,Rosa", RESOURCES, "names must come first"),
         ("predator,prey / a,b", {"drop_massless": True}, "does not apply"),
         ("predator,prey / a,b", {"names": "rows"}, "'columns' or 'none'"),
+        ("plant,pollinator / flax,bee,3 / mint,fly,1", {}, "Head every column"),
+        ("predator,prey,n / a,b,NA / a,c,1", {"na": "unvisited", "visits": 3}, "visits="),
         ("predator,prey / a,b", {"encoding": "nope"}, "encoding="),
     ],
 )
@@ -130,3 +158,34 @@ def test_igraph_marks_the_sides_by_type():
     graph = nx.Graph([("flax", "bee"), ("fly", "flax")])
     nx.set_node_attributes(graph, {"flax": False, "bee": True, "fly": True}, "type")
     assert links(fw.read_web(graph, **RESOURCES)) == "bee>flax:1 fly>flax:1"
+
+
+def test_effort_adds_up_over_a_species_rows(read):
+    hosts = "host,examined,fluke,louse / perch,10,4,NA / perch,30,8,2 / pike,9,2,0"
+    web = read(hosts, visits="examined", na="unvisited", **RESOURCES)
+    assert web.counts["perch"].tolist() == [12, 2]
+    assert web.visits.to_numpy().tolist() == [[40, 9], [30, 9]]
+    items = read("predator,hours,midge / trout,2,4 / trout,3,8", exposure="hours", **CONSUMERS)
+    assert items.exposure.iat[0, 0] == 5
+    guts = read("predator,hours,midge / trout,2,1 / trout,3,0", exposure="hours", **CONSUMERS)
+    assert (guts.exposure * guts.visits).iat[0, 0] == 5
+
+
+def test_a_gut_with_only_blanks_was_empty(read):
+    assert read("predator,midge,mayfly / trout,1,0 / trout,,", **CONSUMERS).visits.iat[0, 0] == 2
+
+
+def test_visits_and_dates_go_together(read):
+    lines = "date,predator,prey,n / 2024-05-01,pike,roach,3 / 2024-05-02,pike,roach,2"
+    web = read(lines, date="date", visit="date", visited="web")
+    assert (web.counts.iat[0, 0], web.records["count"].tolist()) == (2, [1, 1])
+
+
+def test_a_data_frame_with_names_on_one_side():
+    web = fw.read_web(pd.DataFrame([[1, 0], [2, 3]], ["bee", "fly"]), **CONSUMERS)
+    assert links(web) == "bee>0:1 fly>0:2 fly>1:3"
+
+
+def test_numbered_nodes_take_masses():
+    web = fw.read_web(nx.DiGraph([(1, 2), (2, 3)]), mass={1: 0.5, 2: 4, 3: 9})
+    assert web.consumer_mass.to_dict() == {1: 0.5, 2: 4, 3: 9}
