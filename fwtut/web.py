@@ -207,8 +207,7 @@ class Web:
         """
         import networkx as nx
 
-        consumers = [self.node("consumer", name) for name in self.counts.index]
-        resources = [self.node("resource", name) for name in self.counts.columns]
+        consumers, resources = nodes_of(self)
         graph = nx.DiGraph(kind=self.kind)
         if self.kind == "bipartite":
             graph.add_nodes_from(resources, bipartite=0)
@@ -268,6 +267,12 @@ def name_webs(webs: Webs) -> dict[Any, Web]:
     if len({str(name) for name in named}) < len(named):
         raise ValueError(f"Duplicate web names among {listing(named)}.")
     return {name: as_web(web) for name, web in named.items()}
+
+
+def nodes_of(web: Web) -> tuple[list[Hashable], list[Hashable]]:
+    """Name the consumers and the resources as nodes of a graph."""
+    consumers = [web.node("consumer", name) for name in web.counts.index]
+    return consumers, [web.node("resource", name) for name in web.counts.columns]
 
 
 def whole_counts(web: object, needed_by: str) -> np.ndarray:

@@ -29,8 +29,8 @@ def copies(monkeypatch, tmp_path):
 
     def copies(*folders):
         urls = [f"http://127.0.0.1:{server.server_port}/{folder}" for folder in folders]
-        file = download.File(urls, hashlib.sha256(CONTENT).hexdigest())
-        monkeypatch.setitem(download.FILES, "data.csv", file)
+        monkeypatch.setitem(download.FOLDERS, ".csv", urls)
+        monkeypatch.setitem(download.SHA256, "data.csv", hashlib.sha256(CONTENT).hexdigest())
         return asked
 
     monkeypatch.delenv("FWTUT_DATA", raising=False)

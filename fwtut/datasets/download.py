@@ -3,7 +3,6 @@
 import os
 import warnings
 from pathlib import Path
-from typing import NamedTuple
 
 _GITHUB = "https://raw.githubusercontent.com"
 # RMBL's publisher requires a login, so its files come from two pinned copies.
@@ -15,39 +14,18 @@ _RMBL = [
 _CHEDDAR = [f"{_GITHUB}/quicklizard99/cheddar/c2fea5ff5b22e95d46d5c63baffe4b2301b80ad2/data"]
 _ECONULLNETR = [f"{_GITHUB}/cran/econullnetr/d0073240fb271179225ef0bf9f3feec93a2edda0/data"]
 
-
-class File(NamedTuple):
-    """The folders that hold a file, in the order to try them, and its SHA-256 hash."""
-
-    folders: list[str]
-    checksum: str
-
-
 RMBL = "caradonna_rmbl_interaction_networks_data_EDI.csv"
-FILES = {
-    RMBL: File(_RMBL, "8c808c0288b0a9c16f1f1f8caa774ae45f13924beeab60bcaa93a72bef0bc426"),
-    "pHWebs.RData": File(
-        _CHEDDAR, "cd1ed36a190c3477c57a1b82375b78d2d73f9c549bac49d6e62aaf6fe674164c"
-    ),
-    "TL84.RData": File(
-        _CHEDDAR, "13060f81f91e0710170fe29e552520c05584cf78d92001d26b63d778c465f062"
-    ),
-    "TL86.RData": File(
-        _CHEDDAR, "aa1f3a34f62694ad271ae93699f9726869a91e8d5308823c7eb5d5d6ef056bc0"
-    ),
-    "Broadstone.rda": File(
-        _ECONULLNETR, "a367db84132e8ff8ef9ae3b8f8a57925ac28d834782abacf5ad8a78433ad3252"
-    ),
-    "Broadstone.nodes.rda": File(
-        _ECONULLNETR, "17b6d2ea3aa5a11e2730b25d7eef33c4c9fa6ef12ebb7f5886ae3e435bc95341"
-    ),
-    "Broadstone.prey.rda": File(
-        _ECONULLNETR, "4c73308c90e693c556b91756016f911e8405be98e824f37a4f4bd235f4209758"
-    ),
-    "Broadstone.fl.rda": File(
-        _ECONULLNETR, "93c25cbf44bbd0fb00f7102f59d3bb2e2448b9956c52d969e25109de3676d9b8"
-    ),
+SHA256 = {
+    RMBL: "8c808c0288b0a9c16f1f1f8caa774ae45f13924beeab60bcaa93a72bef0bc426",
+    "pHWebs.RData": "cd1ed36a190c3477c57a1b82375b78d2d73f9c549bac49d6e62aaf6fe674164c",
+    "TL84.RData": "13060f81f91e0710170fe29e552520c05584cf78d92001d26b63d778c465f062",
+    "TL86.RData": "aa1f3a34f62694ad271ae93699f9726869a91e8d5308823c7eb5d5d6ef056bc0",
+    "Broadstone.rda": "a367db84132e8ff8ef9ae3b8f8a57925ac28d834782abacf5ad8a78433ad3252",
+    "Broadstone.nodes.rda": "17b6d2ea3aa5a11e2730b25d7eef33c4c9fa6ef12ebb7f5886ae3e435bc95341",
+    "Broadstone.prey.rda": "4c73308c90e693c556b91756016f911e8405be98e824f37a4f4bd235f4209758",
+    "Broadstone.fl.rda": "93c25cbf44bbd0fb00f7102f59d3bb2e2448b9956c52d969e25109de3676d9b8",
 }
+FOLDERS = {".csv": _RMBL, ".RData": _CHEDDAR, ".rda": _ECONULLNETR}  # in the order to try them
 
 
 class FieldDataError(OSError):
@@ -66,7 +44,7 @@ def fetch(name: str) -> Path:
         import pooch
 
     pooch.get_logger().setLevel("WARNING")  # or each download is announced on stderr
-    folders, checksum = FILES[name]
+    folders, checksum = FOLDERS[Path(name).suffix], SHA256[name]
     urls = [f"{folder}/{name}" for folder in folders]
     local = os.environ.get("FWTUT_DATA")
     if local and (path := Path(local).expanduser() / name).is_file():

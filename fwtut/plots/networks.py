@@ -13,7 +13,7 @@ from fwtut._checks import Floats, Integers
 from fwtut.metrics import trophic_level
 from fwtut.plots.style import COLORS, axes, plain_text
 from fwtut.plots.webs import KINDS, LABELS, link_kinds
-from fwtut.web import Web, as_web
+from fwtut.web import Web, as_web, nodes_of
 
 type Layout = dict[Hashable, tuple[float, float]]
 
@@ -35,7 +35,7 @@ def network_layout(web: Web) -> Layout:
     >>> len(fw.plots.network_layout(fw.Web([[1, 0, 1], [1, 1, 0]])))
     5
     """
-    consumers, resources = _nodes(as_web(web))
+    consumers, resources = nodes_of(as_web(web))
     nodes = pd.Index(dict.fromkeys(resources + consumers), tupleize_cols=False)
     i, j = np.nonzero(web.counts.to_numpy())
     i, j = nodes.get_indexer(_index(consumers))[i], nodes.get_indexer(_index(resources))[j]
@@ -90,7 +90,7 @@ def network(
     """
     kinds, counts = link_kinds(web, truth).to_numpy(), web.counts.to_numpy()
     ax, layout = axes(ax), layout or network_layout(truth or web)
-    consumers, resources = _nodes(web)
+    consumers, resources = nodes_of(web)
     heads, tails = (np.array([layout[node] for node in side]) for side in (consumers, resources))
     for code, kind in reversed(list(enumerate(KINDS, start=1))):
         i, j = np.nonzero(kinds == code)
@@ -133,7 +133,7 @@ def _draw_links(
 
 
 def _write_names(ax: Axes, web: Web, layout: Layout) -> None:
-    consumers, resources = _nodes(web)
+    consumers, resources = nodes_of(web)
     nodes = zip(consumers + resources, [*web.counts.index, *web.counts.columns], strict=True)
     bottom = min(y for _, y in layout.values())
     for node, name in dict(nodes).items():
@@ -142,11 +142,6 @@ def _write_names(ax: Axes, web: Web, layout: Layout) -> None:
         box = {"facecolor": "white", "alpha": 0.7, "pad": 0.3, "linewidth": 0}
         offset = {"xytext": (0, 8 if up else -8), "textcoords": "offset points"}
         ax.annotate(plain_text([name])[0], layout[node], bbox=box, **offset, **style)  # type: ignore[arg-type]
-
-
-def _nodes(web: Web) -> tuple[list[Hashable], list[Hashable]]:
-    consumers = [web.node("consumer", name) for name in web.counts.index]
-    return consumers, [web.node("resource", name) for name in web.counts.columns]
 
 
 def _index(nodes: list[Hashable]) -> pd.Index:
