@@ -15,11 +15,10 @@ from fwtut.reading.columns import split_records
 from fwtut.reading.graphs import read_graph
 from fwtut.reading.matrices import read_matrix
 from fwtut.reading.names import only_species
-from fwtut.reading.options import Options
+from fwtut.reading.options import Options, clean
 from fwtut.reading.records import read_records
 from fwtut.reading.species import read_masses, read_traits
 from fwtut.reading.tabulate import tabulate
-from fwtut.reading.values import clean
 from fwtut.web import Web
 
 type Table = str | PathLike[str] | pd.DataFrame

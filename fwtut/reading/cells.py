@@ -5,6 +5,7 @@ import gzip
 import io
 import re
 import zipfile
+import zlib
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -17,13 +18,15 @@ from openpyxl.utils import column_index_from_string
 from python_calamine import CalamineError, CalamineWorkbook
 
 from fwtut._checks import MAX_CELLS, check_choice, check_size, listing
-from fwtut.reading.options import OWN_WAY, Options
-from fwtut.reading.values import clean, reach
+from fwtut.reading.options import OWN_WAY, Options, clean
+from fwtut.reading.values import reach
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_GRAPHS = {".graphml": "graphml", ".net": "pajek", ".paj": "pajek", ".gml": "gml", ".gexf": "gexf"}
+_GRAPHS = {".graphml": "graphml(path)", ".gml": "gml(path, label='id')", ".gexf": "gexf(path)"}
+_GRAPHS |= dict.fromkeys([".net", ".paj"], "pajek(path)")
 _USUAL = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 _RARE = ["cp1250", "cp1251", "cp932", "mac-roman"]
+_FILLED = r'<(?:\w+:)?c\s[^>]*?\br="([A-Z]+)(\d+)"[^>/]*>\s*<[^/]'
 _UNCALCULATED = r'<c r="(\w+)"(?![^>]*t="str")[^>]*><f>[^<]*</f>(<v ?/>|<v></v>|</c>)'
 _TWO_LINES = re.compile(r'"(?<=\t")[^"\t\n]*\n[^"\t]*"(?![^\t\n])')  # in one quoted cell
 _MAX_BYTES, _MAX_SHEET_CELLS = 10 * MAX_CELLS, 20_000_000
@@ -34,7 +37,7 @@ def read_sheets(source: Any, options: Options) -> dict[str, pd.DataFrame]:
     try:
         is_frame = isinstance(source, pd.DataFrame)
         sheets = {"": _from_frame(source, options)} if is_frame else _from_file(source, options)
-    except (CalamineError, zipfile.BadZipFile, gzip.BadGzipFile, EOFError) as error:
+    except (CalamineError, zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError) as error:
         raise ValueError(f"The file is damaged, or not what its ending says: {error}") from None
     filled = {name: cells for name, raw in sheets.items() if not (cells := _tidy(raw)).empty}
     if not filled:
@@ -76,7 +79,7 @@ def _from_file(source: Any, options: Options) -> dict[str, Any]:
     path = Path(source).expanduser()
     _check_bytes(path.stat().st_size)
     if (suffix := path.suffix.lower()) in _GRAPHS:
-        raise ValueError(f"Use NetworkX first: fw.read_web(networkx.read_{_GRAPHS[suffix]}(path)).")
+        raise ValueError(f"Use NetworkX first: fw.read_web(networkx.read_{_GRAPHS[suffix]}).")
     if suffix in WORKBOOKS:
         return _from_workbook(path, options)
     if suffix != ".zip":
@@ -114,7 +117,8 @@ def _from_workbook(path: Path, options: Options) -> dict[str, list[list[str]]]:
     for name in _wanted(book.sheet_names, options):
         sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         check_size(sheet.height, sheet.width)
-        sheets[name] = [list(map(_as_text, row)) for row in sheet.to_python(preserve_errors=True)]
+        rows = sheet.to_python(preserve_errors=True)
+        sheets[name] = [list(map(_as_text, row)) for row in rows if row.count("") < len(row)]
     return sheets
 
 
@@ -124,7 +128,7 @@ def _as_text(cell: object) -> str:
 
 def _inspect_sheet(xml: str) -> None:
     """Look for what loading would hide or choke on, since it fills in every cell up to the last."""
-    places = re.findall(r'<c r="([A-Z]+)(\d+)"[^>/]*><[^/]', xml) or [("A", "1")]
+    places = re.findall(_FILLED, xml) or [("A", "1")]
     width, height = max(column_index_from_string(c) for c, _ in places), int(places[-1][1])
     if width * height > _MAX_SHEET_CELLS:
         raise ValueError(
@@ -146,17 +150,13 @@ def _from_text(file: Any, options: Options) -> Any:
     sep = options.sep or _separator(lines)
     widths = {len(line.split()) if sep == " " else line.count(sep) + 1 for line in lines}
     check_size(len(lines), width := max(widths))
-    options.ragged = len(widths) > 1
-    rules: Any = {"sep": r"\s+" if sep == " " else sep, "skipinitialspace": sep != "\t"}
+    options.ragged |= len(widths) > 1
+    rules: Any = {"sep": r"\s+" if sep == " " else sep, "names": range(width), "na_filter": False}
     if sep == "\t":  # databases write quotes into such text as they are, unpaired ones too
-        rules["quoting"], text = (
-            csv.QUOTE_NONE,
-            _TWO_LINES.sub(lambda x: " ".join(x[0].split()), text),
-        )
+        rules["quoting"] = csv.QUOTE_NONE
+        text = _TWO_LINES.sub(lambda cell: " ".join(cell[0].split()), text)
     try:
-        cells = pd.read_csv(
-            io.StringIO(text), names=range(width), dtype=object, na_filter=False, **rules
-        )
+        cells = pd.read_csv(io.StringIO(text), dtype=object, skipinitialspace=sep != "\t", **rules)
     except pd.errors.ParserError as error:
         raise ValueError(f"Could not split at {sep!r}. Check quotes, or sep=. {error}") from None
     if sep == "\t" and '"' in text:
@@ -170,7 +170,8 @@ def _from_text(file: Any, options: Options) -> Any:
 
 
 def _separator(lines: list[str]) -> str:
-    sample = [line[:1000] for line in lines[:200][-25:]]  # titles and comments could mislead
+    # The first line is usually the header, but a run of comments below it could mislead.
+    sample = [line[:1000] for line in lines[:1] + lines[1:200][-24:]]
     tabbed = 2 * sum("\t" in line.strip(" ") for line in sample) > len(sample)
     dialect = clevercsv.Sniffer().sniff("\n".join(sample), "\t" if tabbed else ",;| ")
     if dialect is None or not dialect.delimiter:

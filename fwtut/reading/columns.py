@@ -7,8 +7,8 @@ import pandas as pd
 
 from fwtut._checks import listing
 from fwtut._matching import SIDES
-from fwtut.reading.options import Options
-from fwtut.reading.values import ANSWERS, NUMBER, are_ids, clean, is_text, matches, reach, words
+from fwtut.reading.options import Options, clean
+from fwtut.reading.values import ANSWERS, NUMBER, are_ids, is_text, matches, reach, words
 
 VISITORS = "pollinator|visitor|frugivore"  # never on the other side too
 _SUFFIX = r"s?( ?(species|sp|name|id|taxon|code))*"
@@ -23,7 +23,7 @@ AS_RECORDS = (
     "For records or a list of links, name the two species' columns with consumer= and resource=. "
     "If there is no header, give their positions from 0, such as consumer=0, resource=1."
 )
-_AMOUNT = rf"(?i){NUMBER}|{'|'.join(ANSWERS)}|[\d.,]+ ?%|\d+/\d+|[\d.]+\}}"
+_AMOUNT = rf"(?i){NUMBER}|{'|'.join(ANSWERS)}|[\d.,]+ ?[%(±].*|\d+/\d+|[\d.]+\}}"
 _LABEL = (
     r"(?!visits |count |.* per )(.* )?(\w*id|year|month|week|day|date|time|site|plot|transect)|"
 )
@@ -43,7 +43,7 @@ def split_records(cells: pd.DataFrame, options: Options) -> tuple[list[str], pd.
         below = top.iloc[at + 1 :][species]
         # A matrix may have species called "predator" and "plant", but then counts lie below them.
         like_counts = matches(below, "0|").sum() > below.size / 5 and not is_text(below).any()
-        if len(species) == 2 and (options.consumer or not like_counts):
+        if len(species) == 2 and (options.consumer or 0 in species or not like_counts):
             return _below_header(cells.iloc[at:], species, options)
     if options.keys() & {*SIDES, "count", "by", "date", "site", "visit"}:
         line = listing(top.iloc[int(reach(top).argmax())], 12)
@@ -86,7 +86,11 @@ def _below_header(cells: pd.DataFrame, species: list[int], options: Options) -> 
 def candidates(header: list[str], role: str, chosen: Any = None) -> list[int]:
     """Return the columns with the chosen name or position, or else with a usual name."""
     if chosen is None:
-        return [k for k, name in enumerate(header) if re.fullmatch(USUAL[role], words(name))]
+        plain = dict(enumerate(map(words, header)))
+        usual = [k for k in plain if re.fullmatch(USUAL[role], plain[k])]
+        if usual and all(plain[k].endswith("id") for k in usual):  # it may number individuals
+            usual += [k for k in plain if re.fullmatch("species( name)?|taxon|.*common", plain[k])]
+        return usual
     if isinstance(chosen, int):
         return [chosen] if 0 <= chosen < len(header) else []
     exact = [k for k, name in enumerate(header) if name == clean(chosen)]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from fwtut._checks import check_size, listing
-from fwtut.reading.options import Options
+from fwtut.reading.options import Options, clean
 from fwtut.reading.values import NUMBER, matches
 
 
@@ -36,11 +36,12 @@ def read_graph(graph: Any, options: Options) -> dict[str, Any]:
     else:  # as `to_networkx` marks them, or else every node is on both sides
         tails, heads = nodes.reindex(columns=["resource", "consumer"]).ne(False).to_numpy().T
     check_size(heads.sum(), tails.sum())
-    counts, names = edges[tails][:, heads], pd.Index(_names(graph), tupleize_cols=False)
+    counts = edges[tails][:, heads]
     if counts.nnz * (1 if graph.is_directed() else 2) < edges.nnz:
         raise ValueError(
             "Some edges of this bipartite graph do not lead from one side to the other."
         )
+    names = pd.Series([clean(x) if isinstance(x, str) else x for x in _names(graph)])
     table = pd.DataFrame(counts.toarray(), names[tails], names[heads])
     return {
         "counts": table if options.rows == "consumers" else table.T,

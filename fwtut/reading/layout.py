@@ -38,9 +38,8 @@ def find_matrix(cells: pd.DataFrame, options: Options) -> tuple[pd.DataFrame, bo
     if not n_labels and options.kind == "food_web" and len(rows) == len(columns):
         rows = columns
     options.names_met.update(headings)
-    return values.set_axis(rows).set_axis(columns, axis=1), individuals and rows.map(
-        words
-    ).has_duplicates
+    individuals = individuals and rows.map(words).has_duplicates
+    return values.set_axis(rows).set_axis(columns, axis=1), individuals
 
 
 def _split_header(cells: pd.DataFrame, options: Options) -> tuple[list[str], pd.DataFrame]:
@@ -114,6 +113,7 @@ def _refuse_lists_of_links(header: list[str], n_labels: int, body: Any, options:
     n_values, ends = body.shape[1] - n_labels, body.iloc[:, :2]
     numbered = n_values in (2, 3) and matches(ends, r"\d+").all() and not matches(ends, "0|1").all()
     headed = any(x <= {*map(words, header)} for x in [{"from", "to"}, {"source", "target"}])
+    headed |= len(header) < 4 and all(candidates(header[:2], side) for side in SIDES)
     could_be = ((numbered and not n_labels) or headed) and not options.names
     has_sides = all(candidates(header[:n_labels], side) for side in SIDES)
     if could_be or has_sides or (n_labels > 1 and n_values == 1):
@@ -140,7 +140,9 @@ def _choose_label(headings: list[str], labels: pd.DataFrame, options: Options) -
 def _named_as_rows(
     columns: pd.Index, rows: pd.Index, headings: list[str], labels: pd.DataFrame, options: Options
 ) -> pd.Index:
-    """Name columns that are headed by the rows' numbers, as in Ecopath, or by R's X1 and V1."""
+    """Name columns that are headed by the rows' numbers, as in Ecopath, or as R spells them."""
+    if len(rows) == len(columns) and all(map(_is_made_by_r, rows, columns)):
+        return rows
     numbers = columns.str.replace(r"^[XV](?=\d+$)", "", regex=True)
     is_food_web = options.kind == "food_web" or {"prey", "predator"} <= {*words(headings).split()}
     ways = [ids.str.replace(r"^(\d+) .*", r"\1", regex=True) for _, ids in labels.items()]
@@ -154,3 +156,8 @@ def _named_as_rows(
                 )
             return numbers.map(dict(zip(ids, rows, strict=True)))
     return columns
+
+
+def _is_made_by_r(name: str, heading: str) -> bool:
+    dotted = re.sub(r"[^\w.]", ".", name)
+    return bool(re.fullmatch(rf"X?{re.escape(dotted)}(\.\d+)?", heading)) and not name.isdigit()

@@ -14,13 +14,15 @@ from fwtut.reading.options import OWN_WAY, Options, Read
 from fwtut.reading.values import is_text, matches, to_numbers
 
 _SUSPECT = (
-    r"tot.*|(?i:year|date|site|plot|id|flowers|effort|n( hosts)?|.*examined|age|size|fullness)"
-    r"|[TSF]L|(?i:(\w+[ _.])?(length|weight|mass)([ _.(].*)?)"
+    r"tot.*|[TSF]L([ _.(].*)?|(?i:(\w+[ _.])?(length|weight|mass)([ _.(].*)?"
+    r"|year|month|date|site|plot|depth|sex|age|fullness|flowers|effort|n( hosts)?"
+    r"|(.*[ _.])?(id|size|examined|dissected))"
 )
 
 
 def read_matrix(cells: pd.DataFrame, options: Options) -> Read:
     """Return one record for each cell, and how they were read."""
+    is_ecopath = matches(cells.iloc[:, :3], r"(?i)prey\W+predator|\(1 - sum\)").any()
     cells, individuals = find_matrix(cells, options)
     side, other = SIDES if options.rows == "consumers" else SIDES[::-1]
     options.refuse(f"count visit visited date site by dayfirst {other}", "a matrix")
@@ -30,8 +32,8 @@ def read_matrix(cells: pd.DataFrame, options: Options) -> Read:
         at = find_column(list(map(str, cells.axes[axis])), role, options[role])
         efforts[role], kept[axis][at] = np.broadcast_to(cells.take([at], axis), cells.shape), False
     for wanted, names in zip(kept, cells.axes, strict=True):
-        in_ecopath = (names[wanted] == "Import") & names.isin(["Sum", "(1 - Sum)"]).any()
-        wanted &= ~names.isin(leave_out(names[wanted], options, in_ecopath))
+        imports = (names[wanted] == "Import") & is_ecopath
+        wanted &= ~names.isin(leave_out(names[wanted], options, imports))
     _leave_out_headings(cells, kept, options)
     counts = _as_numbers(cells.iloc[*kept], options)
     for names in counts.axes[1:] if individuals else counts.axes:
@@ -72,11 +74,13 @@ def _leave_out_headings(cells: pd.DataFrame, kept: list[np.ndarray], options: Op
 
 def _as_numbers(cells: pd.DataFrame, options: Options) -> pd.DataFrame:
     if (text := is_text(cells)).any():
+        if text[0].sum() > 3:
+            raise ValueError(f"The matrix has several header rows, or notes beside it. {OWN_WAY}")
         i, j = np.argwhere(text)[0]
         raise ValueError(
             f"{cells.iat[i, j]!r}, in row {cells.index[i]!r} and column {cells.columns[j]!r}, is "
             "not a number. Leave out what is not a species with drop=. The rows' names must come "
-            f"first, and there cannot be several header rows. {OWN_WAY}"
+            f"first. {OWN_WAY}"
         )
     # In a workbook whose zeros are written out, a blank is something else.
     blank = np.nan if options.typed and (cells == "0").any(axis=None) else 0
@@ -90,8 +94,8 @@ def _refuse_summaries(counts: pd.DataFrame, individuals: bool, options: Options)
     if 10 * fractional.sum() < len(fractional):  # means or rates beside a table of counts
         suspect[:3] |= fractional[:3]
         suspect[-3:] |= fractional[-3:]
-    if individuals and (values.max(axis=0) == 1).any():  # measurements beside 0/1 findings
-        suspect |= values.min(axis=0) > 1
+    if individuals and (values.max(axis=0) == 1).any():  # beside 0/1 findings, a measurement or id
+        suspect |= values.all(axis=0) & (values.max(axis=0) > 1)
     if (np.count_nonzero(values, axis=1) > 2).sum() > 1:  # sums that are no coincidence
         suspect |= np.isclose(2 * values, values.sum(axis=1, keepdims=True)).all(axis=0)
     if found := [name for name in counts.columns[suspect] if str(name) not in options.keep]:

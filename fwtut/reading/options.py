@@ -1,6 +1,7 @@
 """What the readers are told."""
 
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,11 @@ _CHOICES = {
 }
 
 
+def clean(text: object) -> str:
+    """Trim a name or a cell, and give each accented letter its one standard form."""
+    return normalize("NFC", str(text)).replace("\xa0", " ").strip()
+
+
 class Options(dict[str, Any]):
     """The options that were given. As attributes, the others are None, or an empty list."""
 
@@ -33,7 +39,8 @@ class Options(dict[str, Any]):
             if name in _CHOICES and value is not None:
                 check_choice(name, value, _CHOICES[name])
             if name in _LISTS and value is not None:
-                value = [str(x) for x in (value if is_list_like(value) else [value])] or None
+                value = value if is_list_like(value) else [value]
+                value = list(map(clean if name in {"drop", "keep"} else str, value)) or None
             if value is not None:
                 self[name] = int(value) if isinstance(value, np.integer) else value
 

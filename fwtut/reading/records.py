@@ -1,7 +1,6 @@
 """From a table to records, where it has one row for each pair or for each sighting."""
 
 import re
-import warnings
 from pathlib import Path
 
 import pandas as pd
@@ -9,12 +8,10 @@ import pandas as pd
 from fwtut._checks import listing
 from fwtut._matching import SIDES
 from fwtut.reading.columns import USUAL, VISITORS, find_column, find_count
+from fwtut.reading.interactions import in_one_direction
 from fwtut.reading.names import NOT_SPECIES, leave_out, with_genus
 from fwtut.reading.options import Options, Read
-from fwtut.reading.values import is_text, matches, to_numbers, to_periods, words
-
-_SUBJECT_FEEDS = r"eats|preyson|kills|\w*parasit(e|oid)of|pathogenof|hashost|pollinates|visits\w*"
-_OBJECT_FEEDS = r"\w*(eaten|upon|on|ed)by|has\w*(parasite|parasitoid|pathogen)|hostof"
+from fwtut.reading.values import matches, to_numbers, to_periods, words
 
 
 def read_records(header: list[str], body: pd.DataFrame, options: Options) -> Read:
@@ -23,11 +20,13 @@ def read_records(header: list[str], body: pd.DataFrame, options: Options) -> Rea
     bare = body[(body[[roles[side] for side in SIDES]].to_numpy() == "").all(axis=1)]
     notes = bare[0][(bare.iloc[:, 1:] == "").all(axis=1) | matches(bare[0].map(words), NOT_SPECIES)]
     body = body.drop(notes.index[notes.isin(leave_out(pd.Index(notes), options, True))])
-    body = _in_one_direction(header, body, roles, options)
+    for side in SIDES:
+        body[roles[side]] = with_genus(header, body, roles[side])
+    body = in_one_direction(header, body, roles, options)
     if (count := find_count(header, body, roles.values(), options)) is not None:
         roles["count"] = count
 
-    records = pd.DataFrame({side: with_genus(header, body, roles[side]) for side in SIDES})
+    records = pd.DataFrame({side: body[roles[side]] for side in SIDES})
     records["count"] = 1.0
     for role, k in roles.items():
         if role in {"count", "visits", "exposure", "consumer_mass", "resource_mass"}:
@@ -49,8 +48,9 @@ def read_records(header: list[str], body: pd.DataFrame, options: Options) -> Rea
 
 
 def _find_roles(header: list[str], options: Options) -> dict[str, int]:
-    if options.names in {"rows", "both"}:
-        raise ValueError("For records, names= says if there is a header: 'columns' or 'none'.")
+    headerless = options.names == "none" and isinstance(options.consumer, int)
+    if options.names not in {None, "columns"} and not headerless:
+        raise ValueError("For records, names= is 'columns' or 'none', and 'none' needs positions.")
     chosen = {side: options.get(side) for side in SIDES}
     chosen |= {role: options[role] for role in ["date", "site"] if role in options}
     chosen |= {role: options[role] for role in options.named_columns("visits exposure")}
@@ -79,38 +79,3 @@ def _period(header: list[str], spec: str) -> tuple[str, str]:
     """Split "date:week" into the column and the period."""
     name, colon, period = spec.rpartition(":")
     return (name, period) if colon and spec not in header else (spec, "")
-
-
-def _in_one_direction(
-    header: list[str], body: pd.DataFrame, roles: dict[str, int], options: Options
-) -> pd.DataFrame:
-    """Follow a column of interaction types, as in GloBI's exports, and leave out refuted claims."""
-    pair, plain, types = [roles[side] for side in SIDES], [words(x, "") for x in header], []
-    subjects = [k for k in pair if re.match("source|subject", plain[k])]
-    for k in sorted({*range(len(header))} - {*pair}, key=lambda k: plain[k].endswith("id")):
-        if re.match("argumenttype|isnegated", plain[k]):
-            if (refuted := matches(body[k], "(?i).*refute.*|true")).any():
-                warnings.warn(f"Left out {refuted.sum()} refuted claim(s).", stacklevel=6)
-            roles[f"claim {k}"], body = k, body[~refuted]
-        is_verb = matches(_verbs(top := body[k][:1000]), f"{_SUBJECT_FEEDS}|{_OBJECT_FEEDS}")
-        is_named = re.fullmatch("interaction(type)?(name|id)?", plain[k]) and is_text(top).any()
-        if (is_named and (subjects or is_verb.any())) or 2 * is_verb.sum() > len(top):
-            types.append(k)
-    if not types:
-        return body
-    roles["interaction"] = k = types[0]
-    body = body[~body[k].isin(leave_out(pd.Index(body[k].unique()), options))].copy()
-    forward, backward = (matches(_verbs(body[k]), x) for x in [_SUBJECT_FEEDS, _OBJECT_FEEDS])
-    if unclear := list(body[k][~forward & ~backward & ~body[k].isin(options.keep)].unique()):
-        raise ValueError(
-            f"The interaction type(s) {listing(unclear)} do not say which species feeds. Leave "
-            f"them out with drop={unclear}, or name in keep= those that feed as the columns say."
-        )
-    if subjects or (forward.any() and backward.any()):
-        swap = backward if min(subjects or pair) == pair[0] else forward
-        body.loc[swap, pair] = body.loc[swap, pair[::-1]].to_numpy()
-    return body
-
-
-def _verbs(cells: pd.Series) -> pd.Series:
-    return cells.map({cell: words(cell, "") for cell in set(cells)})

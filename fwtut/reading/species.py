@@ -9,8 +9,8 @@ import pandas as pd
 from fwtut._checks import listing
 from fwtut.reading.cells import read_sheets
 from fwtut.reading.names import unescape
-from fwtut.reading.options import Options
-from fwtut.reading.values import NA, NUMBER, clean, is_text, matches, reach, to_numbers, words
+from fwtut.reading.options import Options, clean
+from fwtut.reading.values import NA, NUMBER, is_text, matches, reach, to_numbers, words
 
 _ADVICE = "Read it with pandas, and pass it with the names as its index: table.set_index('species')"
 

@@ -2,7 +2,6 @@
 
 import re
 from functools import partial
-from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -12,13 +11,9 @@ from fwtut.reading.options import Options
 
 NA = r"(?i:na|#?n/a|nan|null|none|nd|\?|-|\.|#[a-z/0]+[!?]|no name|no:match)"
 NUMBER = r"(?i:[-+]?(?:(?:\d(?:[\d.,]| \d{3})*|[.,]\d+)(?:e[-+]?\d+)?|inf)|true|false)"
+_TIME = r"(?:[T ]+\d\d?:\d\d|T\d{4}).*?( \d{4})?$"  # a year may follow it
 ANSWERS = dict.fromkeys(["true", "yes", "y", "present", "positive", "pos"], "1")
 ANSWERS |= dict.fromkeys(["false", "no", "n", "absent", "negative", "neg"], "0")
-
-
-def clean(text: object) -> str:
-    """Trim a cell, and give each accented letter its one standard form."""
-    return normalize("NFC", str(text)).replace("\xa0", " ").strip()
 
 
 def words(name: object, space: str = " ") -> str:
@@ -51,7 +46,8 @@ def are_ids(cells: pd.Series) -> bool:
 def to_numbers(cells: pd.DataFrame | pd.Series, options: Options) -> Floats:
     """Convert cells to numbers. NA and blanks become NaN."""
     codes, texts = _distinct(cells)
-    texts = texts.str.lower().replace(ANSWERS).mask(texts.str.fullmatch(NA), "")
+    texts = texts.str.lower().str.removesuffix("}")  # as NetworkX writes {'weight': 3}
+    texts = texts.replace(ANSWERS).mask(texts.str.fullmatch(NA), "")
     texts = texts.mask(texts.str.fullmatch(NUMBER), texts.str.replace(" ", ""))  # 1 200
     marked = texts[texts.str.contains("[.,]")]
     could_be_thousands = rf"[1-9]\d{{0,2}}([,{'' if options.typed else '.'}]\d{{3}})+"
@@ -73,7 +69,7 @@ def to_periods(cells: pd.Series, period: str, options: Options) -> pd.Series:
     check_choice("The period after the colon", period, ["day", "week", "month", "year"])
     codes, texts = _distinct(cells)
     # Times and zones play no part, and without them there are few distinct texts.
-    days, texts = _distinct(texts.str.replace(r"[T ]+\d{1,2}:\d\d.*", "", regex=True))
+    days, texts = _distinct(texts.str.replace(_TIME, r"\1", regex=True))
     leading = pd.to_numeric(texts.str.extract(r"^(\d\d?)[-./ ]\d\d?[-./ ]")[0])
     parse, readings = partial(pd.to_datetime, texts, format="mixed", errors="coerce"), []
     for dayfirst in [True, False] if options.dayfirst is None else [options.dayfirst]:

@@ -1,7 +1,9 @@
 """Files in the forms that GloBI, R, igraph, Ecopath and parasitologists write."""
 
+import re
 import unicodedata
 from pathlib import Path
+from zipfile import ZipFile
 
 import networkx as nx
 import openpyxl
@@ -43,7 +45,7 @@ def file(tmp_path):
             ones("pike>roach, pike>perch, perch>roach, otter>pike, otter>eel")),
         ("genus_apart.csv", {}, {("Bombus terrestris", "Salix alba"): 2,
             ("Andrena fulva", "Sinapis alba"): 1, ("Andrena fulva", "Salix alba"): 4}),
-        ("r_make_names_foodweb.csv", {"rows": "resources", "similar": "merge"}, ones(
+        ("r_make_names_foodweb.csv", {"rows": "resources"}, ones(
             "Cod (adult)>Cod (adult), Cod (adult)>Sand-eel, Cod (adult)>Krill, Sand-eel>Krill")),
         ("edgelist_no_header.txt", {"consumer": 1, "resource": 0, "kind": "food_web"},
             ones("2>0, 3>0, 3>1, 4>2, 4>3, 4>4")),
@@ -63,7 +65,6 @@ def test_the_right_links(name, options, expected):
 @pytest.mark.parametrize(
     ("name", "options", "question"),
     [
-        ("r_make_names_foodweb.csv", {"rows": "resources"}, "similar='merge'"),
         ("edgelist_no_header.txt", {}, "consumer=0, resource=1"),
         ("edgelist_no_header.txt", {"rows": "resources"}, "consumer=0, resource=1"),
         ("edgelist_names_no_header.csv", {}, "consumer=0, resource=1"),
@@ -182,7 +183,8 @@ def test_timestamps_keep_their_local_date(file):
     webs = fw.read_webs(FILES / "timestamps_utc.csv", by="date:month")
     assert {name: web.n_links for name, web in webs.items()} == {"2024-05": 2, "2024-11": 1}
     text = "when,pollinator,plant\n2024-05-31T23:30:00-07:00,bee,flax\n2024-06-01 00:10+02,bee,flax"
-    assert fw.read_web(file(text), date="when").records["date"].dt.month.tolist() == [5, 6]
+    text += "\n20240731T233000+0200,bee,flax\nSat Aug 31 23:30:00 CEST 2024,bee,flax"
+    assert fw.read_web(file(text), date="when").records["date"].dt.month.tolist() == [5, 6, 7, 8]
 
 
 def test_empty_sheets_are_passed_over():
@@ -257,3 +259,18 @@ def test_webs_as_their_authors_saved_them(test_data):
             row.links,
             pytest.approx(row.total, 1e-4),
         )
+
+
+@pytest.mark.parametrize(
+    "cell", ['<c t="n" r="AN1048576"><v>1</v></c>', '<c r="AN1048576">\n <v>1</v></c>']
+)
+def test_a_stray_cell_is_found_however_the_sheet_is_spelt(tmp_path, cell):
+    openpyxl.Workbook().save(tmp_path / "empty.xlsx")
+    with ZipFile(tmp_path / "empty.xlsx") as old, ZipFile(tmp_path / "web.xlsx", "w") as new:
+        for name in old.namelist():
+            row = f'<sheetData><row r="1048576">{cell}</row></sheetData>'
+            new.writestr(
+                name, re.sub("<sheetData ?(/>|></sheetData>)", row, old.read(name).decode())
+            )
+    with pytest.raises(ValueError, match="past the limit"):
+        fw.read_web(tmp_path / "web.xlsx")
