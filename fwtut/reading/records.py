@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from fwtut._checks import listing
 from fwtut._matching import SIDES
 from fwtut.reading.columns import USUAL, VISITORS, find_column, find_count
 from fwtut.reading.interactions import in_one_direction
