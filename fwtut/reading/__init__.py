@@ -164,9 +164,8 @@ def _read(source: Any, options: Options, *, several: bool) -> dict[str, Web]:
                 webs[name] = _make_web(name, tabulate(group, options) | read, options)
         except ValueError as error:
             raise ValueError(f"In {listing([name])}: {error}" if name else error) from None
-    if (
-        absent := {*options.drop, *options.keep} - options.names_met
-    ):  # a typo would leave a total in
+    # A typo in drop= would leave a total in.
+    if absent := {*options.drop, *options.keep} - options.names_met:
         raise ValueError(f"drop= or keep= names {listing(absent)}, which the table does not have.")
     return webs
 

@@ -32,7 +32,7 @@ def find_matrix(cells: pd.DataFrame, options: Options) -> tuple[pd.DataFrame, bo
     columns = pd.Index(header[n_labels:] if any(header) else pd.RangeIndex(values.shape[1]))
     if n_labels:
         chosen, individuals = _choose_label(headings, labels, options)
-        rows = pd.Index(list(with_genus(headings, labels, chosen)))
+        rows = pd.Index(list(with_genus(headings, labels, chosen)), name=headings[chosen])
     if n_labels and any(header) and options.kind != "bipartite":
         columns = _named_as_rows(columns, rows, headings, labels, options)
     if not n_labels and options.kind == "food_web" and len(rows) == len(columns):
@@ -128,8 +128,8 @@ def _choose_label(headings: list[str], labels: pd.DataFrame, options: Options) -
     if (side := options.rows[:-1]) in options or len(candidates(headings, side)) == 1:
         return find_column(headings, side, options.get(side)), True
     plain, wordy = pd.Index(headings).map(words), is_text(labels).any(axis=0)
-    if genus := [k for k, name in enumerate(plain[:-1]) if "genus" in name]:
-        return genus[0] + 1, False  # the epithet follows, and is completed from it
+    if genus := [k for k in range(1, len(plain)) if "genus" in plain[k - 1] and "sp" in plain[k]]:
+        return genus[0], False  # the epithet, which is completed from its genus
     if not (could_be := matches(plain, "species( name)?|taxon|scientific name") & wordy).any():
         could_be = wordy & ~matches(plain, "cla(ss)?|ord(er)?|fam(ily)?|gen|sp")
     if could_be.sum() > 1:

@@ -57,7 +57,10 @@ def read_matrix(cells: pd.DataFrame, options: Options) -> Read:
         records["visit"] = i
         if "exposure" in efforts:  # that of a mean visit, as models multiply the two
             records["exposure"] /= np.bincount(rows.codes)[rows.codes[i]]
-    return records, {"origin": f"as a matrix, with {options.rows} in rows ({listing(rows, 2)})"}
+    roles = {side: counts.index.name} | {role: options[role] for role in efforts}
+    said = "".join(f", {role}: {heading!r}" for role, heading in roles.items() if heading)
+    origin = f"as a matrix, with {options.rows} in rows ({listing(rows.unique(), 2)}){said}"
+    return records, {"origin": origin}
 
 
 def _leave_out_headings(cells: pd.DataFrame, kept: list[np.ndarray], options: Options) -> None:

@@ -79,13 +79,14 @@ def with_genus(header: list[str], body: pd.DataFrame, column: int) -> pd.Series:
     genera = {k: x - {"genus", "gen"} for k, x in enumerate(parts) if x & {"genus", "gen"}}
     side = parts[column] - {"species", "sp", "epithet", "specific"}
     own = [k for k, rest in genera.items() if rest == side]
-    if not own and column - 1 in genera and "".join(side).startswith("".join(genera[column - 1])):
-        own = [column - 1]  # headed "genus", or "poll genus" before "pollinator species"
+    if not own and side != parts[column] and column - 1 in genera:  # "poll genus, pollinator sp"
+        short_for_side = all(any(x.startswith(w) for x in side) for w in genera[column - 1])
+        own = [column - 1] if short_for_side else []
     if len(own) != 1:
         return names
     genus, unnamed = body[own[0]].mask(matches(body[own[0]], NA + "|")), matches(names, "NA|")
     bare = (unnamed | matches(names, r"[a-z].*|Spp?\b.*")) & matches(body[own[0]], "[A-Z][a-z]+")
-    shared = genus.groupby(names).transform("nunique") > 1
+    shared = (genus.groupby(names).transform("nunique") > 1) & matches(names, r"\S+")
     return names.mask((bare | shared) & genus.notna(), (genus + " " + names).mask(unnamed, genus))
 
 

@@ -122,6 +122,7 @@ def test_the_number_examined_in_a_matrix(file):
         file("host,n,fluke,louse\nperch,40,12,3\npike,9,2,0\n"), rows="resources", visits="n"
     )
     assert (links(web), web.visits.loc["louse"].tolist()) == (FISH, [40, 9])
+    assert "resource: 'host', visits: 'n'" in repr(web)
 
 
 @pytest.mark.parametrize("options", [{}, {"names": "both"}])
