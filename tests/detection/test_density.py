@@ -150,3 +150,13 @@ def test_extreme_effects_match_the_formula_on_the_log_scale(variant, spread):
         )
         slopes = np.bincount(getattr(pairs, TERMS[term]), weights, span.stop - span.start)
         np.testing.assert_allclose(gradient[span], slopes, rtol=1e-8, atol=1e-8)
+
+
+def test_a_spoilt_density_tells_the_sampler_to_give_up():
+    *_, density = make(next(iter(VARIANTS)), np.random.default_rng(1))
+    theta, gradient, value = np.zeros((3, density.n_dim))
+    pointers = [a.ctypes.data_as(ctypes.POINTER(ctypes.c_double)) for a in (theta, gradient, value)]
+    arguments = len(theta), *pointers, density.addresses.ctypes.data
+    assert callbacks()[0].ctypes(*arguments) == 0
+    density.spoil()
+    assert callbacks()[0].ctypes(*arguments) > 0

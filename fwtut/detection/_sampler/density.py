@@ -49,6 +49,10 @@ class Density:
             effect[draw], z[draw], *_ = to_model(theta[draw], self.bounds, self.priors, self.guide)
         return effect, z
 
+    def spoil(self) -> None:
+        """Make every later step diverge, which ends the draws that are under way."""
+        self.priors[:, Prior._fields.index("scale")] = np.nan
+
     def _pack(self, survey: Survey) -> Data:
         grids = [survey.grid(k) for k in range(len(survey.webs))]
         degree, size = np.zeros((2, self.n_dim))

@@ -84,6 +84,7 @@ def _nuts(density: Density, rng: np.random.Generator, **settings: Any) -> tuple[
         try:
             trace = sampler.wait()
         except KeyboardInterrupt:
+            density.spoil()  # cancelling waits for each draw, and an early one may take seconds
             sampler.cancel()
             raise
     return trace.posterior["theta"].to_numpy(), trace.sample_stats.to_dataset()[_STATS]
