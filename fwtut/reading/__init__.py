@@ -3,9 +3,8 @@
 from collections.abc import Mapping, Sequence
 from inspect import signature
 from os import PathLike
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-import networkx as nx
 import pandas as pd
 
 from fwtut._checks import check_choice, listing
@@ -21,11 +20,14 @@ from fwtut.reading.species import read_masses, read_traits
 from fwtut.reading.tabulate import tabulate
 from fwtut.web import Web
 
+if TYPE_CHECKING:
+    import networkx as nx
+
 type Table = str | PathLike[str] | pd.DataFrame
 
 
 def read_web(
-    source: Table | nx.Graph,
+    source: "Table | nx.Graph",
     *,
     rows: Literal["consumers", "resources"] | None = None,
     consumer: str | int | None = None,
@@ -88,8 +90,8 @@ def read_web(
     drop, keep
         Names that are not species, and suspected totals that are.
     na
-        Whether NA means ``"unseen"`` or ``"unvisited"``. The second makes the web 0/1, with zero
-        visits to those pairs.
+        Whether NA means ``"unseen"`` or ``"unvisited"``. The second takes those visits away and,
+        unless `visits` names a column, reduces each count to seen or not.
     similar
         Whether to ``"merge"`` or ``"keep"`` names that differ only in case, spacing or punctuation.
     names
@@ -146,7 +148,9 @@ def read_webs(
 def _read(source: Any, options: Options, *, several: bool) -> dict[str, Web]:
     if options.drop_massless and options.mass is None:
         options.refuse("drop_massless", "a web without mass=")
-    if isinstance(source, nx.Graph):
+    if options.traits is not None:
+        options["traits"] = read_traits(options.traits, options)
+    if hasattr(type(source), "is_multigraph"):  # a NetworkX graph, without importing NetworkX
         return {"": _make_web("", read_graph(source, options), options)}
     sheets, webs = read_sheets(source, options), {}
     if len(sheets) > 1 and not several:
@@ -178,7 +182,7 @@ def _make_web(name: str, parts: dict[str, Any], options: Options) -> Web:
     if mass is not None and "mass" not in parts:
         parts["mass"] = read_masses(mass, options, as_listed)
     if options.traits is not None:
-        parts["traits"] = read_traits(options.traits, options).rename(index=as_listed)
+        parts["traits"] = options.traits.rename(index=as_listed)
     for option in options.keys() & {"visits", "exposure", "kind", "drop_massless"}:
         if option not in options.named_columns("visits exposure"):
             parts[option] = options[option]

@@ -14,14 +14,13 @@ import chardet
 import clevercsv
 import numpy as np
 import pandas as pd
-from openpyxl.utils import column_index_from_string
 from python_calamine import CalamineError, CalamineWorkbook
 
 from fwtut._checks import MAX_CELLS, check_choice, check_size, listing
 from fwtut.reading.options import OWN_WAY, Options, clean
 from fwtut.reading.values import reach
 
-WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _GRAPHS = {".graphml": "graphml(path)", ".gml": "gml(path, label='id')", ".gexf": "gexf(path)"}
 _GRAPHS |= dict.fromkeys([".net", ".paj"], "pajek(path)")
 _USUAL = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
@@ -80,7 +79,7 @@ def _from_file(source: Any, options: Options) -> dict[str, Any]:
     _check_bytes(path.stat().st_size)
     if (suffix := path.suffix.lower()) in _GRAPHS:
         raise ValueError(f"Use NetworkX first: fw.read_web(networkx.read_{_GRAPHS[suffix]}).")
-    if suffix in WORKBOOKS:
+    if suffix in _WORKBOOKS:
         return _from_workbook(path, options)
     if suffix != ".zip":
         options.refuse("sheet", "a text file")
@@ -128,6 +127,8 @@ def _as_text(cell: object) -> str:
 
 def _inspect_sheet(xml: str) -> None:
     """Look for what loading would hide or choke on, since it fills in every cell up to the last."""
+    from openpyxl.utils import column_index_from_string
+
     places = re.findall(_FILLED, xml) or [("A", "1")]
     width, height = max(column_index_from_string(c) for c, _ in places), int(places[-1][1])
     if width * height > _MAX_SHEET_CELLS:

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 
@@ -13,6 +12,8 @@ from fwtut.reading.values import NUMBER, matches
 
 def read_graph(graph: Any, options: Options) -> dict[str, Any]:
     """Return the arguments of `Web`, and how they were read. Parallel edges add up."""
+    import networkx as nx
+
     options.refuse("consumer resource visit visited date site sheet by drop keep na", "a graph")
     options.refuse("similar names sep decimal dayfirst encoding", "a graph")
     options.refuse(" ".join(options.named_columns("visits exposure")), "a graph, except as values")
@@ -60,6 +61,8 @@ def _count_attribute(graph: Any, options: Options) -> str | None:
             f"The edges have {listing(edges) or 'no attributes'}. Choose one that every edge has "
             "with count=, or pass count=False if each edge is one sighting."
         )
+    if count and (edges[count].astype(float) < 0).any():  # adding up would hide it
+        raise ValueError(f"Negative count in the edges' {count!r}.")
     return count or None
 
 

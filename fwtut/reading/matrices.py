@@ -52,7 +52,8 @@ def read_matrix(cells: pd.DataFrame, options: Options) -> Read:
         if options.similar == "merge":
             raise ValueError(f"Two spellings may differ in {role}. Merge them in the file itself.")
         records[role] = to_numbers(pd.Series(table[np.ix_(*kept)].ravel()), options)
-    seen_or_not = counts.max(axis=None) == 1 or options.na == "unvisited"
+    unvisited = options.na == "unvisited" and counts.isna().any(axis=None)
+    seen_or_not = counts.max(axis=None) == 1 or unvisited
     if individuals and seen_or_not and "visits" not in options:
         records["visit"] = i
         if "exposure" in efforts:  # that of a mean visit, as models multiply the two

@@ -53,7 +53,7 @@ def only_species(records: pd.DataFrame, options: Options) -> pd.DataFrame:
 
 def _respell(sides: list[list[str]], similar: str | None) -> dict[str, str]:
     """Map each name to the one to use, given what to do where only their spelling differs."""
-    spellings = defaultdict(list)
+    spellings, on_side = defaultdict(list), [set(side) for side in sides]
     chosen: dict[str, str] = {}
     for name in (everyone := dict.fromkeys(sides[0] + sides[1])):
         # R writes dots for punctuation, X before a leading digit, and .1 after a repeated name.
@@ -62,8 +62,8 @@ def _respell(sides: list[list[str]], similar: str | None) -> dict[str, str]:
         spellings[re.sub(r"(?<!\d) | (?!\d)", "", words(plain))].append(name)
     for group in spellings.values():
         # Rows A, B and columns a, b are a common way to label two sides.
-        alike = len(group) > 1 and (len(group[0]) > 2 or any({*group} <= {*s} for s in sides))
-        if alike and similar is None:
+        alike = len(group[0]) > 2 or any(len(side.intersection(group)) > 1 for side in on_side)
+        if similar is None and len(group) > 1 and alike:
             raise ValueError(
                 f"The names {listing(group)} differ only in letter case, spacing or punctuation. "
                 "Pass similar='merge' if they are one species, or similar='keep' if they are not."

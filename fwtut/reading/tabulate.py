@@ -33,7 +33,7 @@ def tabulate(records: pd.DataFrame, options: Options) -> dict[str, Any]:
         parts["visits"] -= add_up(unknown.assign(count=unknown["visits"]), blank)
     elif "visit" in records or unvisited:  # a visit counts once, however often it saw the pair
         options.refuse("visits", "na='unvisited', unless it names a column")
-        if "visit" not in records and (pairs["count"] > 1).any():
+        if not options.visit and (pairs["count"] > 1).any():
             warnings.warn("With na='unvisited', counts are reduced to seen or not.", stacklevel=2)
         same_visit = [key for key in [*SIDES, "visit"] if key in pairs]
         most = pairs.sort_values("count", ascending=False).drop_duplicates(same_visit)

@@ -72,8 +72,9 @@ def to_periods(cells: pd.Series, period: str, options: Options) -> pd.Series:
     days, texts = _distinct(texts.str.replace(_TIME, r"\1", regex=True))
     leading = pd.to_numeric(texts.str.extract(r"^(\d\d?)[-./ ]\d\d?[-./ ]")[0])
     parse, readings = partial(pd.to_datetime, texts, format="mixed", errors="coerce"), []
+    as_written = parse()
     for dayfirst in [True, False] if options.dayfirst is None else [options.dayfirst]:
-        dates = parse(dayfirst=dayfirst).where(leading.notna(), parse())
+        dates = parse(dayfirst=True).where(leading.notna(), as_written) if dayfirst else as_written
         if len(bad := texts[~dates.dt.year.between(1700, 2050)]):
             raise ValueError(f"Could not read {listing(bad)} as a date. Write it as 2024-05-31.")
         # pandas swaps day and month where it must, which rules this reading out.

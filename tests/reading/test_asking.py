@@ -212,3 +212,17 @@ def test_a_data_frame_with_names_on_one_side():
 def test_numbered_nodes_take_masses():
     web = fw.read_web(nx.DiGraph([(1, 2), (2, 3)]), mass={1: 0.5, 2: 4, 3: 9})
     assert web.consumer_mass.to_dict() == {1: 0.5, 2: 4, 3: 9}
+
+
+def test_counts_in_guts_are_reduced_only_for_an_na_and_aloud(read):
+    lines, options = "predator,midge,mayfly / trout,3,{} / trout,2,2", {"na": "unvisited"}
+    assert links(read(lines.format(0), **options, **CONSUMERS)) == "trout>midge:5 trout>mayfly:2"
+    with pytest.warns(UserWarning, match="seen or not"):
+        web = read(lines.format("NA"), **options, **CONSUMERS)
+    assert (links(web), web.visits.iloc[0].tolist()) == ("trout>midge:2 trout>mayfly:1", [2, 1])
+
+
+def test_parallel_edges_do_not_hide_a_negative_count():
+    graph = nx.MultiDiGraph([("a", "b", {"weight": -1}), ("a", "b", {"weight": 3})])
+    with pytest.raises(ValueError, match="Negative"):
+        fw.read_web(graph)

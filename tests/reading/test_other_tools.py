@@ -45,6 +45,8 @@ def file(tmp_path):
             ones("pike>roach, pike>perch, perch>roach, otter>pike, otter>eel")),
         ("genus_apart.csv", {}, {("Bombus terrestris", "Salix alba"): 2,
             ("Andrena fulva", "Sinapis alba"): 1, ("Andrena fulva", "Salix alba"): 4}),
+        ("r_make_names_foodweb.csv", {"rows": "resources", "similar": "merge"}, ones(
+            "Cod (adult)>Cod (adult), Cod (adult)>Sand-eel, Cod (adult)>Krill, Sand-eel>Krill")),
         ("r_make_names_foodweb.csv", {"rows": "resources"}, ones(
             "Cod (adult)>Cod (adult), Cod (adult)>Sand-eel, Cod (adult)>Krill, Sand-eel>Krill")),
         ("edgelist_no_header.txt", {"consumer": 1, "resource": 0, "kind": "food_web"},
@@ -148,31 +150,29 @@ def test_graphs_from_other_tools():
         fw.read_web(graph, count="visits", date="day")
 
 
-def test_valid_unicode_and_windows_text_need_no_option(file):
-    assert fw.read_web(FILES / "utf8_read_as_cp1252.csv").counts.columns[-1] == "Açaí"
-    for encoding in ["utf-8", "cp1252"]:
-        path = file("Pollinator,Plant\nbee,aster\nÉristale,Açaí\n".encode(encoding))
-        assert ("Éristale", "Açaí") in links(fw.read_web(path))
-
-
 @pytest.mark.parametrize(
     ("encoding", "names"),
     [
+        ("utf-8", "Açaí,é"),
         ("cp1250", "čmelák zemní,Žluťucha"),
-        ("cp1252", "Piñol,Müller"),
+        ("cp1252", "Éristale,Açaí"),
         ("mac-roman", "Épervière,Trèfle blanc"),
-        ("mac-roman", "Löwenzahn,Gänseblümchen"),
     ],
 )
-def test_other_text_is_read_rightly_or_its_encoding_is_offered(file, encoding, names):
-    path = file(f"Pollinator,Plant\nbee,aster\n{names}\n".encode(encoding))
-    try:
-        web = fw.read_web(path)
-    except ValueError as error:
-        web = fw.read_web(
-            path, encoding=encoding if repr(encoding) in str(error) else "not offered"
-        )
+def test_encodings(file, encoding, names):
+    web = fw.read_web(file(f"Pollinator,Plant\nbee,aster\n{names}\n".encode(encoding)))
     assert tuple(names.split(",")) in links(web)
+    assert fw.read_web(FILES / "utf8_read_as_cp1252.csv").counts.columns[-1] == "Açaí"
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"), [("cp1252", "Piñol,Müller"), ("mac-roman", "Löwenzahn,Gänseblümchen")]
+)
+def test_a_doubtful_encoding_is_offered(file, encoding, names):
+    path = file(f"Pollinator,Plant\nbee,aster\n{names}\n".encode(encoding))
+    with pytest.raises(ValueError, match=f"'{encoding}'.*encoding="):
+        fw.read_web(path)
+    assert tuple(names.split(",")) in links(fw.read_web(path, encoding=encoding))
 
 
 def test_two_forms_of_one_accent_are_one_species(file):
